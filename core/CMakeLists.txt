@@ -24,5 +24,11 @@ endforeach()
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(cornercase ${commands})
+# Cases and results are made on one thread and freed on another, which glibc's malloc does slowly.
+# A sanitizer brings its own.
+if(NOT CORNERCASE_SANITIZE)
+  find_library(MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(cornercase PRIVATE ${MIMALLOC})
+endif()
 target_link_libraries(cornercase PRIVATE cornercase-core)
 set_target_properties(cornercase PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
