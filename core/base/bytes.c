@@ -70,9 +70,9 @@ char *bytes_expand(const json_t *notation, char *out)
     if (count > 0) {
         const char *first = out;
         out = bytes_expand(json_object_get(notation, "repeat"), out);
-        size_t size = (size_t)(out - first);
-        while (size && --count)
-            out = mempcpy(out, first, size);
+        /* Each copy doubles what there is. */
+        for (const char *end = first + (out - first) * count; out < end;)
+            out = mempcpy(out, first, (size_t)(out - first < end - out ? out - first : end - out));
     }
     return out;
 }

@@ -10,8 +10,9 @@ enum { USUAL_MEMBERS = 16 };
 
 static void add_character(buffer *out, char c)
 {
-    *buffer_reserve(out, 1) = c;
-    out->size++;
+    if (out->capacity - out->size <= 1)
+        buffer_reserve(out, 1);
+    out->data[out->size++] = c;
 }
 
 static void add_string(buffer *out, const char *text, size_t size)

@@ -28,6 +28,7 @@ typedef struct {
     intake cases;
     list targets;
     run_folder run;
+    fleet *fleet;
 } run_command;
 
 static bool choose_named_targets(run_command *self, failure *why)
@@ -233,15 +234,16 @@ static bool execute(run_command *self, uint64_t start, failure *why)
     catch_interrupts();
     progress_show("starting containers");
     uint64_t opening = now_microseconds();
-    fleet *targets = fleet_open(&self->targets, &self->known.drivers, self->jobs,
-                                copies_worth_starting(self), &self->known.images, why);
+    fleet *targets = self->fleet =
+        fleet_open(&self->targets, &self->known.drivers, self->jobs, copies_worth_starting(self),
+                   &self->known.images, why);
     json_object_set_new(timings, "containers", json_real(seconds_since(opening)));
     bool ran = targets && campaign_run(&(campaign){&self->run, &self->known.drivers, targets,
                                                    self->mode, progress_of_campaign},
                                        why);
     if (targets && !ran && why->status == STATUS_SETUP)
         failure_prefix(why, "the run stopped, and can go on with --resume: ");
-    fleet_close(targets);
+    fleet_dismiss(targets);
     json_object_set_new(timings, "total", json_real(seconds_since(start)));
     record_usage(&self->run);
     return ran && run_folder_save(&self->run, why);
@@ -288,6 +290,7 @@ int command_run(int argc, char **argv)
         progress_clear();
         status = ran ? conclude_run(&self.run, &self.conclusion) : failure_report(&why);
     }
+    fleet_close(self.fleet);
     intake_free(&self.cases);
     catalog_free(&self.known);
     run_folder_close(&self.run);

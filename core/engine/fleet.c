@@ -152,15 +152,20 @@ fleet *fleet_open(const list *described, const list *drivers, size_t threads, si
     return targets;
 }
 
-void fleet_close(fleet *targets)
+void fleet_dismiss(fleet *targets)
 {
-    if (!targets)
-        return;
-    for (size_t i = 0; i < targets->count; i++) {
+    for (size_t i = 0; targets && i < targets->count; i++) {
         fleet_member *member = &targets->members[i];
         for (size_t k = 0; k < member->containers.count; k++)
             container_hang_up(member->containers.items[k]);
     }
+}
+
+void fleet_close(fleet *targets)
+{
+    if (!targets)
+        return;
+    fleet_dismiss(targets);
     for (size_t i = 0; i < targets->count; i++) {
         fleet_member *member = &targets->members[i];
         for (size_t k = 0; k < member->runners.count; k++)

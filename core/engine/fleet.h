@@ -27,6 +27,8 @@ typedef struct {
  * every pass, with its reason in fleet_fault(). NULL if no container could ever start. */
 MUST_CHECK fleet *fleet_open(const list *targets, const list *drivers, size_t threads,
                              size_t copies, image_store *images, failure *why);
+/* Tells the containers to end. Their removal takes a while, which fleet_close() waits out. */
+void fleet_dismiss(fleet *targets);
 void fleet_close(fleet *targets);
 const failure *fleet_fault(fleet *targets, size_t index);
 

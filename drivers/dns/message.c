@@ -110,15 +110,21 @@ static void format_field(const ldns_rdf *field, ldns_buffer *text)
         ldns_buffer_skip(text, -1);
 }
 
+static void add_space(ldns_buffer *text)
+{
+    if (ldns_buffer_reserve(text, 1))
+        ldns_buffer_write_u8(text, ' ');
+}
+
 void record_format(const ldns_rr *record, ldns_buffer *text)
 {
     format_field(ldns_rr_owner(record), text);
     ldns_buffer_printf(text, " %" PRIu32 " ", ldns_rr_ttl(record));
     ldns_rr_class2buffer_str(text, ldns_rr_get_class(record));
-    ldns_buffer_printf(text, " ");
+    add_space(text);
     ldns_rr_type2buffer_str(text, ldns_rr_get_type(record));
     for (size_t i = 0; i < ldns_rr_rd_count(record); i++) {
-        ldns_buffer_printf(text, " ");
+        add_space(text);
         format_field(ldns_rr_rdf(record, i), text);
     }
 }

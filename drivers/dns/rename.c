@@ -19,6 +19,8 @@ typedef struct {
     bool unsafe;
     bool lifts_labels;  /* a DNAME can make a lower label the pivot */
     bool looks_private; /* some label, at any depth */
+    bool *ends_renamed; /* for each octet of the zone: a name to rename ends with it */
+    bool *queries_renamed;
 } survey;
 
 static bool is_private_initial(uint8_t octet)
@@ -162,9 +164,9 @@ static bool is_safe(survey *found, cc_bytes zone, const query *queries, size_t q
     zone_reader reader = {.zone = zone};
     zone_item item;
     while (!found->unsafe && zone_next(&reader, &item))
-        item_is_renamed(found, &item);
+        found->ends_renamed[reader.at - 1] = item_is_renamed(found, &item);
     for (size_t i = 0; i < query_count && !found->unsafe; i++)
-        query_is_renamed(found, &queries[i]);
+        found->queries_renamed[i] = query_is_renamed(found, &queries[i]);
     return !found->unsafe && !reader.unbalanced && !(found->lifts_labels && found->looks_private);
 }
 
@@ -180,6 +182,8 @@ static bool is_taken(cc_bytes label, const zone_setup *setup, const query *queri
 renaming rename_case(cc_plan *plan, zone_setup *setup, query *queries, size_t query_count)
 {
     survey found = survey_origin(setup->origin);
+    found.ends_renamed = host->allocate(plan, setup->zone.size + query_count);
+    found.queries_renamed = found.ends_renamed + setup->zone.size;
     unsigned number =
         is_safe(&found, setup->zone, queries, query_count) ? host->rewrite_number(plan) : 0;
     if (number == 0)
@@ -190,13 +194,11 @@ renaming rename_case(cc_plan *plan, zone_setup *setup, query *queries, size_t qu
 
     uint8_t *origin = copy_of(plan, setup->origin), *zone = copy_of(plan, setup->zone);
     overwrite(origin + setup->origin.size, &found, &chosen);
-    zone_reader reader = {.zone = setup->zone};
-    zone_item item;
-    while (zone_next(&reader, &item))
-        if (item_is_renamed(&found, &item))
-            overwrite(zone + reader.at, &found, &chosen);
+    for (size_t i = 0; i < setup->zone.size; i++)
+        if (found.ends_renamed[i])
+            overwrite(zone + i + 1, &found, &chosen);
     for (size_t i = 0; i < query_count; i++)
-        if (query_is_renamed(&found, &queries[i]))
+        if (found.queries_renamed[i])
             overwrite(queries[i].name + queries[i].name_size, &found, &chosen);
     setup->origin.data = origin;
     setup->zone.data = zone;

@@ -1,13 +1,14 @@
 #include "zone.h"
 
-#include "name.h"
-
 #include <ctype.h>
 #include <string.h>
 
 static bool ends_word(uint8_t octet)
 {
-    return isspace(octet) || octet == ';' || octet == '(' || octet == ')';
+    static const bool separators[UINT8_MAX + 1] = {
+        [' '] = true,  ['\t'] = true, ['\n'] = true, ['\v'] = true, ['\f'] = true,
+        ['\r'] = true, [';'] = true,  ['('] = true,  [')'] = true};
+    return separators[octet];
 }
 
 static void skip_to_item(zone_reader *reader)
@@ -34,17 +35,18 @@ static void skip_to_item(zone_reader *reader)
 
 static cc_bytes read_word(zone_reader *reader)
 {
-    size_t start = reader->at;
-    bool quoted = false, escaped = false;
-    for (; reader->at < reader->zone.size; reader->at++) {
-        uint8_t octet = reader->zone.data[reader->at];
-        if (!escaped && !quoted && ends_word(octet))
-            break;
-        quoted ^= !escaped && octet == '"';
-        escaped = !escaped && octet == '\\';
+    const uint8_t *start = reader->zone.data + reader->at, *at = start;
+    const uint8_t *end = reader->zone.data + reader->zone.size;
+    bool quoted = false;
+    for (; at < end && (quoted || !ends_word(*at)); at++) {
+        if (*at == '"')
+            quoted = !quoted;
+        else if (*at == '\\' && at + 1 < end)
+            at++;
     }
     reader->unbalanced |= quoted;
-    return (cc_bytes){reader->zone.data + start, reader->at - start};
+    reader->at += (size_t)(at - start);
+    return (cc_bytes){start, (size_t)(at - start)};
 }
 
 bool zone_next(zone_reader *reader, zone_item *item)
@@ -67,11 +69,6 @@ bool zone_next(zone_reader *reader, zone_item *item)
     }
     item->type = reader->type;
     return true;
-}
-
-bool word_is(cc_bytes word, const char *other)
-{
-    return same_but_for_case(word, (cc_bytes){(const uint8_t *)other, strlen(other)});
 }
 
 bool word_is_among(cc_bytes word, const char *const *words)

@@ -3,7 +3,9 @@
 #ifndef DNS_ZONE_H
 #define DNS_ZONE_H
 
-#include <cornercase/driver.h>
+#include "name.h"
+
+#include <string.h>
 
 typedef enum { ITEM_OWNER, ITEM_TTL_OR_CLASS, ITEM_TYPE, ITEM_DATA } item_kind;
 
@@ -26,7 +28,12 @@ bool zone_next(zone_reader *reader, zone_item *item);
 
 /* Whether the word is in a list that ends with NULL, in any letter case. */
 bool word_is_among(cc_bytes word, const char *const *words);
-bool word_is(cc_bytes word, const char *other);
+
+static inline bool word_is(cc_bytes word, const char *other)
+{
+    return word.size == strlen(other) &&
+           same_but_for_case(word, (cc_bytes){(const uint8_t *)other, word.size});
+}
 
 /* Names a group of zones that a server is likely to load or refuse alike. Wrong guesses cost only
  * time. */
