@@ -22,7 +22,7 @@ static const char record_schema_text[] =
     "\"options\":{\"type\":\"object\"},"
     "\"targets\":{\"type\":\"array\",\"maxItems\":64,\"items\":{\"type\":\"object\","
     "\"required\":[\"name\",\"driver\"],\"additionalProperties\":true,\"properties\":{"
-    "\"name\":{\"type\":\"string\",\"pattern\":\"^[a-z0-9][-a-z0-9_.]*$\"},"
+    "\"name\":{\"type\":\"string\",\"pattern\":\"^[a-z0-9][-a-z0-9_.@]*$\"},"
     "\"driver\":{\"type\":\"string\"}}}}}}";
 
 char *run_file(const run_folder *run, const char *name)

@@ -103,7 +103,7 @@ static bool launch(container *box, failure *why)
     box->runtime_output = file_scratch(why);
     if (!box->runtime_output || !open_listener(box, why))
         return false;
-    snprintf(box->name, sizeof box->name, "cornercase-%.60s%s", box->target->name,
+    snprintf(box->name, sizeof box->name, "cornercase-%.60s%s", box->target->engine_name,
              strrchr(box->link_folder, '-'));
     char *agent = program_path("cornercase-agent");
     list words = box->target->kind == TARGET_CONTAINER ? agent_in_container(box, agent)

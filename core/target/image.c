@@ -119,7 +119,7 @@ static image_chain chain_of(const target *wanted)
     chain.debian = format_text(REPOSITORY "debian:%s", chain.release);
     chain.base_folder = bundled_path("containers/base");
     chain.base = tag_for("base", chain.debian, chain.base_folder, NULL);
-    chain.own = tag_for(wanted->name, chain.base, wanted->folder, wanted);
+    chain.own = tag_for(wanted->engine_name, chain.base, wanted->build_folder, wanted);
     return chain;
 }
 
@@ -232,7 +232,7 @@ static bool make_link(image_store *store, const target *wanted, const image_chai
         else if (tag == chain->base)
             made = build(store, "base", tag, chain->debian, chain->base_folder, why);
         else
-            made = build(store, wanted->name, tag, chain->base, wanted->folder, why);
+            made = build(store, wanted->name, tag, chain->base, wanted->build_folder, why);
     }
     close(lock);
     return made;
@@ -320,7 +320,8 @@ bool image_remove(image_store *store, const target *unwanted, size_t *removed, f
     add_word(&listing, "--format={{.Repository}}:{{.Tag}}");
     buffer tags = {0};
     bool good = runtime_run(&listing, &tags, NULL, NULL, why);
-    char *prefix = unwanted ? format_text(REPOSITORY "%s:", unwanted->name) : copy_text(REPOSITORY);
+    char *prefix =
+        unwanted ? format_text(REPOSITORY "%s:", unwanted->engine_name) : copy_text(REPOSITORY);
     size_t first = words.count;
     for (char *rest = tags.data, *tag; (tag = strsep(&rest, "\n"));)
         if (starts_with(tag, prefix))

@@ -89,5 +89,5 @@ json_t *kind_values(const target *described)
 {
     if (described->kind == TARGET_CONTAINER)
         return json_object();
-    return json_pack("{so}", "target_dir", text_to_json(described->folder));
+    return json_pack("{so}", "target_dir", text_to_json(described->build_folder));
 }

@@ -8,6 +8,7 @@
 #include "case/schema.h"
 #include "embedded.h"
 #include "target/kind.h"
+#include "target/version.h"
 
 #include <arpa/inet.h>
 #include <regex.h>
@@ -98,6 +99,10 @@ static bool read_templates(target *loaded, failure *why)
     json_t *name;
     json_object_foreach (json_object_get(loaded->description, "files"), destination, name) {
         char *path = format_text("%s/%s", loaded->folder, json_string_value(name));
+        if (loaded->original_folder && !is_file(path)) {
+            free(path);
+            path = format_text("%s/%s", loaded->original_folder, json_string_value(name));
+        }
         buffer text = {0};
         bool read = file_read(path, MAX_TEMPLATE_SIZE, &text, why);
         json_object_set_new(loaded->templates, destination, as_clean_text(&text));
@@ -127,11 +132,20 @@ static bool read_description(target *loaded, failure *why)
            kind_read(loaded, why) && read_templates(loaded, why);
 }
 
-target *target_stand_in(uint16_t port)
+static target *target_new(const char *name, const char *folder)
 {
     target *made = allocate(sizeof *made);
-    made->name = copy_text("stand-in");
-    made->folder = copy_text("/");
+    const char *at = strchr(name, '@');
+    made->name = copy_text(name);
+    made->engine_name =
+        at ? format_text("%.*s-at-%s", (int)(at - name), name, at + 1) : copy_text(name);
+    made->build_folder = made->folder = copy_text(folder);
+    return made;
+}
+
+target *target_stand_in(uint16_t port)
+{
+    target *made = target_new("stand-in", "/");
     made->description = json_pack("{ss ss ss s{s{si}}}", "driver", "", "summary", "", "kind",
                                   "address", "roles", "any", "port", port);
     failure never;
@@ -143,38 +157,65 @@ target *target_stand_in(uint16_t port)
 /* The name goes into image tags, which allow little. */
 static bool check_name(const target *loaded, failure *why)
 {
-    const char *name = loaded->name;
+    const char *name = loaded->engine_name;
     return (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.")] == '\0' && *name &&
-            !strchr("-_.", *name)) ||
+            !strchr("-_.", *name) && !ends_with(loaded->name, "@")) ||
            bad_input(why, "%s: name a target's folder with a-z, 0-9, '-', '_' and '.'",
                      loaded->folder);
 }
 
-target *target_load(const char *folder, failure *why)
+static target *find_target(const list *targets, const char *name)
 {
-    target *loaded = allocate(sizeof *loaded);
-    loaded->folder = realpath(folder, NULL);
-    if (!loaded->folder)
-        loaded->folder = copy_text(folder);
-    loaded->name = copy_text(basename(loaded->folder));
-    char *path = format_text("%s/target.json", loaded->folder);
+    for (size_t i = 0; i < targets->count; i++)
+        if (strcmp(((target *)targets->items[i])->name, name) == 0)
+            return targets->items[i];
+    return NULL;
+}
+
+static bool inherit(target *loaded, const list *own, const list *bundled, failure *why)
+{
+    char *name = version_original_name(loaded->name);
+    if (!name)
+        return true;
+    const target *original = find_target(own, name);
+    original = original ? original : find_target(bundled, name);
+    if (original)
+        version_inherit(loaded, original);
+    else
+        failure_set(why, STATUS_BAD_INPUT,
+                    "%s: there is no target \"%s\" for it to be a version of", loaded->folder,
+                    name);
+    free(name);
+    return original != NULL;
+}
+
+/* Adds it to `own`, unless that has one of its name. */
+static bool load_target(const char *folder, list *own, const list *bundled, failure *why)
+{
+    target *loaded = target_new(basename(folder), folder);
+    char *path = format_text("%s/target.json", folder);
     json_reader reader;
     bool read = json_reader_open(&reader, path, why) && check_name(loaded, why) &&
                 json_reader_only(&reader, &loaded->description, why) &&
+                inherit(loaded, own, bundled, why) &&
                 (read_description(loaded, why) || json_reader_locate(&reader, why));
     json_reader_close(&reader);
     free(path);
-    if (read)
-        return loaded;
-    target_free(loaded);
-    return NULL;
+    if (read && !find_target(own, loaded->name))
+        list_add(own, loaded);
+    else
+        target_free(loaded);
+    return read;
 }
 
 void target_free(void *loaded)
 {
     target *done = loaded;
     free(done->name);
+    free(done->engine_name);
     free(done->folder);
+    free(done->original_folder);
+    list_free(&done->on_releases, target_free);
     free(done->roles);
     json_decref(done->description);
     json_decref(done->templates);
@@ -198,14 +239,6 @@ bool target_has_features(const target *described, const json_t *features)
     return true;
 }
 
-static const target *find_target(const list *targets, const char *name)
-{
-    for (size_t i = 0; i < targets->count; i++)
-        if (strcmp(((target *)targets->items[i])->name, name) == 0)
-            return targets->items[i];
-    return NULL;
-}
-
 static bool is_target_folder(const char *folder)
 {
     char *path = format_text("%s/target.json", folder);
@@ -214,44 +247,89 @@ static bool is_target_folder(const char *folder)
     return found;
 }
 
-static bool load_folder(const char *folder, list *targets, failure *why)
+static bool add_target_folders(const char *folder, list *found, failure *why)
 {
     list candidates = {0};
     if (is_target_folder(folder))
         list_add(&candidates, copy_text(folder));
     else
         folder_list(folder, &candidates);
-    bool good = true, any = false;
-    for (size_t i = 0; good && i < candidates.count; i++) {
-        if (!is_target_folder(candidates.items[i]))
-            continue;
-        target *loaded = target_load(candidates.items[i], why);
-        any = good = loaded != NULL;
-        if (loaded && find_target(targets, loaded->name))
-            target_free(loaded);
-        else if (loaded)
-            list_add(targets, loaded);
+    size_t before = found->count;
+    for (size_t i = 0; i < candidates.count; i++) {
+        char *real =
+            is_target_folder(candidates.items[i]) ? realpath(candidates.items[i], NULL) : NULL;
+        if (real)
+            list_add(found, real);
     }
     list_free(&candidates, free);
-    return good && (any || bad_input(why, "%s: no target.json there or one folder down", folder));
+    return found->count > before ||
+           bad_input(why, "%s: no target.json there or one folder down", folder);
+}
+
+/* Other versions come last, since they inherit from the rest. */
+static bool load_folders(const list *folders, list *own, const list *bundled, failure *why)
+{
+    list found = {0};
+    bool good = true;
+    for (size_t i = 0; good && i < folders->count; i++)
+        good = add_target_folders(folders->items[i], &found, why);
+    for (int versions = 0; versions <= 1; versions++)
+        for (size_t i = 0; good && i < found.count; i++)
+            if ((strchr(basename(found.items[i]), '@') != NULL) == versions)
+                good = load_target(found.items[i], own, bundled, why);
+    list_free(&found, free);
+    return good;
 }
 
 bool targets_load(const list *folders, list *targets, failure *why)
 {
-    for (size_t i = 0; i < folders->count; i++)
-        if (!load_folder(folders->items[i], targets, why))
-            return false;
-    char *bundled = bundled_path("containers");
-    bool loaded = load_folder(bundled, targets, why);
-    free(bundled);
-    return loaded;
+    char *folder = bundled_path("containers");
+    list bundled = {0};
+    bool good = load_folders(&(list){(void *[]){folder}, 1, 1}, &bundled, &bundled, why) &&
+                load_folders(folders, targets, &bundled, why);
+    for (size_t i = 0; i < bundled.count; i++) {
+        target *next = bundled.items[i];
+        if (find_target(targets, next->name))
+            target_free(next);
+        else
+            list_add(targets, next);
+    }
+    list_free(&bundled, NULL);
+    free(folder);
+    return good;
+}
+
+static const target *on_release(target *original, const char *name, failure *why)
+{
+    target *made = find_target(&original->on_releases, name);
+    if (made)
+        return made;
+    if (original->kind != TARGET_CONTAINER || json_object_get(original->description, "image")) {
+        failure_set(why, STATUS_BAD_INPUT, "%s: %s is not built on Debian", name, original->name);
+        return NULL;
+    }
+    made = target_new(name, original->folder);
+    made->description = json_object();
+    version_inherit(made, original);
+    if (!read_description(made, why)) {
+        target_free(made);
+        return NULL;
+    }
+    list_add(&original->on_releases, made);
+    return made;
 }
 
 const target *target_named(const list *targets, const char *name, failure *why)
 {
     const target *found = find_target(targets, name);
-    if (!found)
-        failure_set(why, STATUS_BAD_INPUT,
-                    "unknown target \"%s\"; `cornercase targets` lists the known ones", name);
-    return found;
+    if (found)
+        return found;
+    char *original_name = version_is_debian_release(name) ? version_original_name(name) : NULL;
+    target *original = original_name ? find_target(targets, original_name) : NULL;
+    free(original_name);
+    if (original)
+        return on_release(original, name, why);
+    failure_set(why, STATUS_BAD_INPUT,
+                "unknown target \"%s\"; `cornercase targets` lists the known ones", name);
+    return NULL;
 }

@@ -34,7 +34,11 @@ typedef enum {
 typedef struct {
     target_kind kind;
     char *name;
+    char *engine_name; /* for images and containers, whose names cannot hold '@' */
     char *folder;
+    char *original_folder;    /* for NAME@WORD, that of NAME; else NULL */
+    const char *build_folder; /* the one of those two that has the Containerfile */
+    list on_releases;         /* the NAME@RELEASE without a folder that were asked for */
     json_t *description;
     json_t *templates; /* the text of each of `files`, by its destination */
     const char *driver_name;
@@ -44,7 +48,6 @@ typedef struct {
     size_t concurrency, max_sites, parallel, confirmations, start_timeout_ms;
 } target;
 
-MUST_CHECK target *target_load(const char *folder, failure *why);
 /* Its one role is at this port of the loopback address. */
 target *target_stand_in(uint16_t port);
 void target_free(void *loaded);

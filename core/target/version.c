@@ -1,0 +1,42 @@
+#include "target/version.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+char *version_original_name(const char *name)
+{
+    const char *at = strchr(name, '@');
+    return at ? format_text("%.*s", (int)(at - name), name) : NULL;
+}
+
+bool version_is_debian_release(const char *name)
+{
+    static const char *const releases[] = {"@bookworm", "@trixie", "@forky", "@sid"};
+    const char *at = strchr(name, '@');
+    for (size_t i = 0; at && i < COUNT_OF(releases); i++)
+        if (strcmp(at, releases[i]) == 0)
+            return true;
+    return false;
+}
+
+void version_inherit(target *version, const target *original)
+{
+    char *recipe = format_text("%s/Containerfile", version->folder);
+    bool has_recipe = is_file(recipe);
+    free(recipe);
+    json_t *inherited = json_copy(original->description);
+    const char *word = strchr(version->name, '@') + 1;
+    json_object_set_new(inherited, "summary",
+                        json_sprintf("%s (%s)", json_text_at(inherited, "summary", ""), word));
+    json_object_set_new(inherited, "default", json_false());
+    if (version_is_debian_release(version->name))
+        json_object_set_new(inherited, "debian", json_string(word));
+    if (has_recipe)
+        json_object_del(inherited, "image");
+    json_object_update_missing_new(version->description, inherited);
+    version->original_folder = copy_text(original->folder);
+    version->build_folder = has_recipe ? version->folder : version->original_folder;
+}
