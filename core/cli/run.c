@@ -245,8 +245,16 @@ static bool execute(run_command *self, uint64_t start, failure *why)
         failure_prefix(why, "the run stopped, and can go on with --resume: ");
     fleet_dismiss(targets);
     json_object_set_new(timings, "total", json_real(seconds_since(start)));
+    return ran;
+}
+
+/* The record is saved last, so that its `usage` includes the reports. */
+static int conclude(run_command *self)
+{
+    int status = conclude_run(&self->run, &self->conclusion);
     record_usage(&self->run);
-    return ran && run_folder_save(&self->run, why);
+    failure why;
+    return run_folder_save(&self->run, &why) ? status : failure_report(&why);
 }
 
 int command_run(int argc, char **argv)
@@ -288,7 +296,7 @@ int command_run(int argc, char **argv)
         failure why;
         bool ran = prepare(&self, &why) && execute(&self, start, &why);
         progress_clear();
-        status = ran ? conclude_run(&self.run, &self.conclusion) : failure_report(&why);
+        status = ran ? conclude(&self) : failure_report(&why);
     }
     fleet_close(self.fleet);
     intake_free(&self.cases);

@@ -82,6 +82,7 @@ static void join_records(const list *shards, run_folder *merged)
 {
     json_t *copy = json_deep_copy(((run_folder *)shards->items[0])->record);
     json_object_del(copy, "timings");
+    json_object_del(copy, "usage");
     json_object_update_missing(merged->record, copy);
     json_decref(copy);
     json_t *options = json_object_get(merged->record, "options");

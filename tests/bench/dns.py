@@ -49,10 +49,10 @@ def dnsperf_rate(names):
 
 def beside_dnsperf(count, rounds):
     names = questions(count)
-    peer = [dnsperf_rate(names) for _ in range(rounds)]
-    for per_case in 100, 1:
-        ours = [our_rate(names, per_case) for _ in range(rounds)]
-        row(f"DNS on nsd, one zone, queries per case: {per_case}, dnsperf", ours, peer, "/s")
+    rates = [(dnsperf_rate(names), our_rate(names, 100), our_rate(names, 1)) for _ in range(rounds)]
+    peer, hundreds, singles = zip(*rates, strict=True)
+    row("DNS on nsd, one zone, 100 queries a case, dnsperf", hundreds, peer, "/s")
+    row("  one query a case", singles, peer, "/s")
 
 
 def loaded_sets(cases):
@@ -71,33 +71,37 @@ def loaded_sets(cases):
     return wall, [(targets, [cases[n] for n in loaded]) for loaded, targets in targets_of.items()]
 
 
-def isolated_seconds(cases, targets, sample_size):
+def isolated_seconds(cases, targets, sample_size, seed):
     """The time that a sample's cases take, scaled up to all."""
-    sample = random.Random(1).sample(cases, min(sample_size, len(cases)))
+    sample = random.Random(seed).sample(cases, min(sample_size, len(cases)))
     record = timed_run(sample, "--isolate", "--jobs", 1, targets=targets)
     return record["timings"]["cases"] * len(cases) / len(sample)
 
 
-def beside_isolate(count, sample_size):
+def beside_isolate(count, sample_size, rounds):
     cases = ferret_cases()
     cases = random.Random(1).sample(cases, count) if count < len(cases) else cases
     whole, sets = loaded_sets(cases)
-    ours = sum(timed_run(loaded, targets=targets)["wall"] for targets, loaded in sets)
-    peer = sum(isolated_seconds(loaded, targets, sample_size) for targets, loaded in sets)
-    what = f"{len(cases)} of Ferret's cases on eight servers, %s, --isolate --jobs 1"
-    row(what % "the zones that each loads", [ours], [peer], "s", inverse=True)
-    peer = isolated_seconds(cases, COMPILED, sample_size)
-    row(what % "refused zones too", [whole], [peer], "s", inverse=True)
+    ours, peer, whole_peer = [], [], []
+    for seed in range(rounds):
+        ours.append(sum(timed_run(loaded, targets=names)["wall"] for names, loaded in sets))
+        peer.append(
+            sum(isolated_seconds(loaded, names, sample_size, seed) for names, loaded in sets)
+        )
+        whole_peer.append(isolated_seconds(cases, COMPILED, sample_size, seed))
+    what = f"{len(cases)} of Ferret's cases on eight servers, the zones that each loads"
+    row(f"{what}, --isolate --jobs 1", ours, peer, "s", inverse=True)
+    row("  refused zones too", [whole] * rounds, whole_peer, "s", inverse=True)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--cases", type=int, default=12673, help="of Ferret's valid set")
 parser.add_argument("--sample", type=int, default=30, help="cases to run with --isolate")
-parser.add_argument("--queries", type=int, default=50000)
-parser.add_argument("--rounds", type=int, default=3, help="beside dnsperf")
+parser.add_argument("--queries", type=int, default=300_000)
+parser.add_argument("--rounds", type=int, default=3)
 options = parser.parse_args()
 beside_dnsperf(options.queries, options.rounds)
 if FERRET.is_dir():
-    beside_isolate(options.cases, options.sample)
+    beside_isolate(options.cases, options.sample, options.rounds)
 else:
     print(f"Ferret's cases are not in {FERRET}, so that benchmark is left out.")

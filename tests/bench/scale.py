@@ -7,20 +7,25 @@ from pathlib import Path
 from measuring import row, timed_run
 from support import write_lines
 
+
+def run_anomalies(count):
+    common = {"driver": "http", "filesystem": {"files": ["a.txt"]}}
+    cases = (
+        {"test_id": n, **common, "uri": {"authority": f"[::g{n}]", "path": "/a.txt"}}
+        for n in range(count)
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        record = timed_run(write_lines(Path(scratch) / "suite.jsonl", cases))
+    assert record["counts"]["anomalies"] == count
+    return record["wall"], record["usage"]["peak_memory_kb"] / 1000
+
+
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--cases", type=int, default=200_000, help="of the larger run")
-count = parser.parse_args().cases
-records = []
-with tempfile.TemporaryDirectory() as scratch:
-    for size in count, count // 10:
-        common = {"driver": "http", "filesystem": {"files": ["a.txt"]}}
-        cases = (
-            {"test_id": n, **common, "uri": {"authority": f"[::g{n}]", "path": "/a.txt"}}
-            for n in range(size)
-        )
-        records.append(timed_run(write_lines(Path(scratch) / "suite.jsonl", cases)))
-        assert records[-1]["counts"]["anomalies"] == size
-large, small = records
-row(f"Time for {count} anomalies, a tenth of them", [large["wall"]], [small["wall"]], "s")
-memory = [[record["usage"]["peak_memory_kb"] / 1000] for record in records]
-row(f"Memory for {count} anomalies, a tenth of them", *memory, "MB")
+parser.add_argument("--cases", type=int, default=1_000_000, help="of the large run")
+parser.add_argument("--rounds", type=int, default=3, help="of the small run; the large one is long")
+options = parser.parse_args()
+small = [run_anomalies(options.cases // 10) for _ in range(options.rounds)]
+large = run_anomalies(options.cases)
+for index, (what, unit) in enumerate([("Time", "s"), ("Memory", "MB")]):
+    tenths = [figures[index] for figures in small]
+    row(f"{what} for {options.cases} anomalies, a tenth", [large[index]] * len(small), tenths, unit)
