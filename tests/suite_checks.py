@@ -2,10 +2,13 @@
 
 import collections
 import json
+import re
 
-from support import bundled_cases, measured_cases, run
+from support import ROOT, bundled_cases, measured_cases, run
 
 ENGINE_KEYS = {"test_id", "description", "tag", "cites", "expect", "level", "published", "control"}
+REPLAY = re.compile(r"`cornercase replay \S+ (\S+) --target (\S+)`")
+NEWEST = re.compile(r"`(\S+@\S+)` [^|:]+: (still|fixed)\b")
 
 
 def assert_suite_size(driver, least_constraints, least_cases):
@@ -34,3 +37,33 @@ def assert_isolate_agrees(folder, suite, targets=()):
     assert shared.answers == alone.answers
     assert [f["id"] for f in shared.findings] == [f["id"] for f in alone.findings]
     assert "flaky" not in {answer["outcome"] for answer in shared.answers.values()}
+
+
+def documented_findings(driver):
+    """The claims of a table in docs/findings.md: by (test_id, target), whether at fault."""
+    page = (ROOT / "docs" / "findings.md").read_text()
+    section = page.split(f"\n## {driver.upper()}\n")[1].split("\n## ")[0]
+    rows = [line for line in section.splitlines() if line.startswith("|")][2:]
+    assert rows, f"no table for {driver}"
+    claims = {}
+    for row in rows:
+        replay = REPLAY.search(row)
+        assert replay, f"no replay command in {row}"
+        test_id, target = replay.groups()
+        claims[test_id, target] = True
+        claims |= {(test_id, newest): state == "still" for newest, state in NEWEST.findall(row)}
+    return claims
+
+
+def assert_documented_findings_hold(folder, driver):
+    claims = documented_findings(driver)
+    # A sweep's cases are named SWEEP/AXIS=VALUE.
+    named = {test_id.partition("/")[0] for test_id, _ in claims}
+    cases = [case for case in bundled_cases(driver, with_blanks=True) if case["test_id"] in named]
+    done = run(folder, cases, targets=sorted({target for _, target in claims}))
+    grave = [finding for finding in done.findings if finding["score"] >= 8]
+    accused = {(i, name) for f in grave for i in f["test_ids"] for name in f["targets"]}
+    assert {claim: claim in accused for claim in claims} == claims
+    # A target that was not compared is not accused either, which shows no fix.
+    uncompared = {"unsupported", "inconclusive", "flaky"}
+    assert not [claim for claim in claims if done.answers[claim]["outcome"] in uncompared]
