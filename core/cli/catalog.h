@@ -23,6 +23,17 @@ typedef struct {
         "target-path", "DIR", "Also load this target folder, or those in it",                      \
             .texts = &(known).target_paths                                                         \
     }
+#define CATALOG_OPTIONS(known) DRIVER_PATH_OPTION(known), TARGET_PATH_OPTION(known)
+/* For a command that runs a case of a finished run again. */
+#define RERUN_OPTIONS(known, timeout_ms)                                                           \
+    {                                                                                              \
+        "timeout",                                                                                 \
+        "MS",                                                                                      \
+        "Time for one case (default: the run's)",                                                  \
+        .number = &(timeout_ms),                                                                   \
+        .least = 1,                                                                                \
+        .most = 3600000},                                                                          \
+        CATALOG_OPTIONS(known)
 
 /* With a run, the paths that it was made with count too; it must outlive the catalog. */
 MUST_CHECK bool catalog_load(catalog *known, const run_folder *run_or_null, failure *why);

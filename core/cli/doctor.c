@@ -114,7 +114,7 @@ static bool examine(catalog *known)
 int command_doctor(int argc, char **argv)
 {
     catalog known = {0};
-    const option options[] = {DRIVER_PATH_OPTION(known), TARGET_PATH_OPTION(known)};
+    const option options[] = {CATALOG_OPTIONS(known)};
     command_line syntax = {
         "doctor", "Says what this machine lacks, with the command that mends it.",
         options,  COUNT_OF(options),

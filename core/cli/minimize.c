@@ -145,8 +145,7 @@ static bool run_minimize(minimize_command *self, const char *path, const char *i
     minimizer *work = &self->work;
     work->finest = self->keep_bytes ? GRAIN_LINES : GRAIN_BYTES;
     if (!work->timeout_ms)
-        work->timeout_ms =
-            (size_t)json_integer_at(json_object_get(self->run.record, "options"), "timeout_ms", 0);
+        work->timeout_ms = run_timeout_ms(&self->run);
     catch_interrupts();
     progress_show("starting containers");
     work->fleet = fleet_open(&self->targets, &self->known.drivers, 1, 1, &self->known.images, why);
@@ -164,10 +163,7 @@ int command_minimize(int argc, char **argv)
          .flag = &self.keep_bytes},
         {"time", "SECONDS", "Begin no further round after this long (default: 300)",
          .number = &self.work.seconds, .least = 0, .most = 1000000},
-        {"timeout", "MS", "Time for one case (default: the run's)", .number = &self.work.timeout_ms,
-         .least = 1, .most = 3600000},
-        DRIVER_PATH_OPTION(self.known),
-        TARGET_PATH_OPTION(self.known),
+        RERUN_OPTIONS(self.known, self.work.timeout_ms),
     };
     command_line syntax = {"minimize RUN FINDING [options]",
                            "Shrinks a finding's lead case while the split among targets stays,\n"

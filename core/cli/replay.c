@@ -165,8 +165,7 @@ static bool run_replay(replay *self, const char *path, const char *id, failure *
     outcome before = outcome_named(json_text_at(self->recorded, "outcome", NULL));
     self->mode.proving = before == OUTCOME_ANSWERED;
     if (!self->mode.timeout_ms)
-        self->mode.timeout_ms =
-            (size_t)json_integer_at(json_object_get(self->run.record, "options"), "timeout_ms", 0);
+        self->mode.timeout_ms = run_timeout_ms(&self->run);
     solo ran;
     bool good = solo_run(&ran, &self->known, chosen, self->test_case, self->mode, why);
     if (good)
@@ -191,10 +190,7 @@ int command_replay(int argc, char **argv)
         {"hold", NULL, "Leave the target up for a debugger, until Ctrl-C", .flag = &self.hold},
         {"hex", NULL, "Show text as a hex dump too", .flag = &self.hex},
         {"pcap", "FILE", "Save the exchange as a packet capture", .text = &self.capture_path},
-        {"timeout", "MS", "Time for the case (default: the run's)", .number = &self.mode.timeout_ms,
-         .least = 1, .most = 3600000},
-        DRIVER_PATH_OPTION(self.known),
-        TARGET_PATH_OPTION(self.known),
+        RERUN_OPTIONS(self.known, self.mode.timeout_ms),
     };
     command_line syntax = {
         "replay RUN ID --target NAME",

@@ -8,8 +8,7 @@ int command_report(int argc, char **argv)
     conclusion wanted = {.findings_shown = DEFAULT_FINDINGS_SHOWN, .drafting = &known};
     const option options[] = {
         CONCLUSION_OPTIONS(wanted),
-        DRIVER_PATH_OPTION(known),
-        TARGET_PATH_OPTION(known),
+        CATALOG_OPTIONS(known),
     };
     command_line syntax = {
         "report RUN",

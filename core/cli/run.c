@@ -150,7 +150,7 @@ static bool take_recorded_options(run_command *self, failure *why)
     const json_t *options = json_object_get(self->run.record, "options");
     run_mode recorded = {.isolate = json_is_true(json_object_get(options, "isolate")),
                          .repeat = (size_t)json_integer_at(options, "repeat", 1),
-                         .timeout_ms = (size_t)json_integer_at(options, "timeout_ms", 0)};
+                         .timeout_ms = run_timeout_ms(&self->run)};
     roster names = run_roster(&self->run, NULL);
     bool same =
         (!self->mode.isolate || recorded.isolate) &&
@@ -281,8 +281,7 @@ int command_run(int argc, char **argv)
         {"shard", "I/N", "Run every Nth case from the Ith; `auto` asks Slurm or Kubernetes",
          .text = &self.shard},
         CONCLUSION_OPTIONS(self.conclusion),
-        DRIVER_PATH_OPTION(self.known),
-        TARGET_PATH_OPTION(self.known),
+        CATALOG_OPTIONS(self.known),
     };
     command_line syntax = {"run [SUITE...] [options]",
                            "Runs cases on targets, compares the answers, and prints the findings.\n"

@@ -171,8 +171,7 @@ int command_targets(int argc, char **argv)
         {"driver", "NAME", "With new: the target's driver", .text = &driver_name},
         {"kind", "KIND", "With new: container (default), image, host, address or harness",
          .text = &kind},
-        DRIVER_PATH_OPTION(known),
-        TARGET_PATH_OPTION(known)};
+        CATALOG_OPTIONS(known)};
     command_line syntax = {
         "targets [list|new|check|build|up|shell|remove] [NAME...]",
         "Looks after the targets. A NAME is a target, or a driver for its default set.\n\n"

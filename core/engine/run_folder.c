@@ -144,6 +144,11 @@ bool run_is_complete(const run_folder *run)
     return strcmp(json_text_at(run->record, "status", ""), "complete") == 0;
 }
 
+size_t run_timeout_ms(const run_folder *run)
+{
+    return (size_t)json_integer_at(json_object_get(run->record, "options"), "timeout_ms", 0);
+}
+
 bool run_was_made_here(const run_folder *run)
 {
     json_t *origin = origin_of(run);

@@ -25,6 +25,8 @@ void run_folder_close(run_folder *run);
 
 MUST_CHECK bool run_folder_save(const run_folder *run, failure *why);
 bool run_is_complete(const run_folder *run);
+/* The --timeout that it was made with, or 0. */
+size_t run_timeout_ms(const run_folder *run);
 /* Whether the run was made in this very folder. Only then may its record name code to load. */
 bool run_was_made_here(const run_folder *run);
 /* The roster borrows from the record. */
