@@ -87,4 +87,4 @@ cornercase report first
 
 # SEE ALSO
 
-The manual is in share/doc/cornercase under the installation's prefix.
+The manual starts at share/doc/cornercase/README.md under the installation's prefix.

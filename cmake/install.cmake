@@ -14,9 +14,18 @@ install(FILES ${staged}/share DESTINATION ${home})
 
 install(DIRECTORY containers templates DESTINATION ${data} USE_SOURCE_PERMISSIONS
         REGEX "/containers/agent$|/__pycache__$" EXCLUDE)
-install(DIRECTORY drivers DESTINATION ${data} FILES_MATCHING REGEX "\\.(jsonl?|md)$")
 install(DIRECTORY llm/prompts DESTINATION ${data}/llm)
-install(DIRECTORY docs/ DESTINATION share/doc/cornercase)
+
+# The manual lies among the files that it links to, as in the checkout; the drivers' source is its
+# examples. share/doc has links to all of that.
+install(DIRECTORY drivers DESTINATION ${data} FILES_MATCHING REGEX "\\.(jsonl?|md|c|h)$")
+install(DIRECTORY core/include DESTINATION ${data}/core)
+install(DIRECTORY docs DESTINATION ${data})
+install(FILES README.md DESTINATION ${data})
+foreach(name README.md containers core docs drivers llm templates)
+  file(CREATE_LINK ../../cornercase/${name} ${staged}/${name} SYMBOLIC)
+  install(FILES ${staged}/${name} DESTINATION share/doc/cornercase)
+endforeach()
 install(FILES LICENSE DESTINATION share/doc/cornercase RENAME copyright)
 
 # For drivers that are built outside this tree.

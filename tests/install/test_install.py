@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from pages import follow
+from pages import follow, walk_links
 from support import BUILD, ROOT, Run
 
 
@@ -36,6 +36,15 @@ def test_all_data_is_there_and_no_link_leads_out(prefix, user):
     listed = {line.split()[0] for line in user("cornercase drivers").splitlines()}
     assert listed == {path.parent.name for path in ROOT.glob("drivers/*/CMakeLists.txt")}
     assert os.access(prefix / "share/cornercase/containers/base/debian-install", os.X_OK)
+
+
+@pytest.mark.parametrize("place", ["share/doc/cornercase", "share/cornercase"])
+def test_the_manual_is_whole_and_its_links_resolve(prefix, place):
+    pages, broken = walk_links(prefix / place / "README.md")
+    assert broken == []
+    written = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("drivers/*/README.md")]
+    reached = {page.relative_to(prefix / place) for page in pages}
+    assert reached == {page.relative_to(ROOT) for page in written}
 
 
 def test_a_new_driver_builds_and_passes_its_check(user):
