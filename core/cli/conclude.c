@@ -11,6 +11,7 @@
 #include "report/terminal.h"
 #include "spec/library.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,6 +181,8 @@ static bool present(reports *made, const run_folder *run, const conclusion *want
 
 int conclude_run(const run_folder *run, const conclusion *wanted)
 {
+    /* A reader that leaves early, as `head` does, must not cost the files still to be written. */
+    signal(SIGPIPE, SIG_IGN);
     failure why;
     reports made = {.quotes_sentences = wanted->drafting != NULL};
     bool presented = present(&made, run, wanted, &why);

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from fakes import ENGINE, containers_of, fake_target, ordinary_cases, smtp_case, start
-from support import PROGRAM, cornercase, run, run_arguments
+from support import PROGRAM, Run, cornercase, run, run_arguments
 
 
 def test_drivers_show_prints_the_case_format():
@@ -84,3 +84,15 @@ def test_progress_shows_on_a_terminal_only(tmp_path, small_run):
     assert b"of 5 cases" in os.read(reader, 65536) and small_run.stderr == ""
     os.close(reader)
     os.close(terminal)
+
+
+def test_a_reader_that_has_left_costs_no_file(tmp_path):
+    cases = [smtp_case(n, "NOOP", expect=[{"code": 500}], tag=f"C{n}_Negative") for n in range(40)]
+    options = ["--show", 40, "--write-baseline", tmp_path / "accepted"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = run_arguments(tmp_path, cases, *options, targets=["smtpd"])
+    subprocess.run([PROGRAM, *arguments], stdout=writing, check=True)
+    os.close(writing)
+    assert (tmp_path / "accepted").exists()
+    assert "usage" in Run(tmp_path / "run").record
