@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import time
 
+import pytest
 from support import PROGRAM, ROOT, cornercase
 
 ENGINE = os.environ.get("CORNERCASE_CONTAINER_ENGINE") or (
@@ -27,7 +28,7 @@ def fake_target(folder, name, *arguments, **overrides):
     description = {
         "driver": "smtp",
         "summary": "A server that misbehaves on request",
-        "image": python_image(),
+        "image": overrides["image"] if "image" in overrides else python_image(),
         "files": {"server.py": "fake_server.py"},
         "processes": [{"command": ["python3", "-S", "server.py", "{{ports.main}}", *arguments]}],
         "roles": {"server": {"port": "main", "probe": ["stream"]}},
@@ -36,6 +37,13 @@ def fake_target(folder, name, *arguments, **overrides):
     kept = {key: value for key, value in description.items() if value is not None}
     (home / "target.json").write_text(json.dumps(kept, indent=1))
     return ["--target-path", folder / "targets", "--target", name]
+
+
+def fake_on_host(folder, name, *arguments, **overrides):
+    """The same server with no container: it starts at once, and in the test's own namespaces."""
+    command = ["python3", "-S", str(ROOT / "tests/fake_server.py"), "{{ports.main}}", *arguments]
+    on_host = {"kind": "host", "image": None, "files": None, "processes": [{"command": command}]}
+    return fake_target(folder, name, **on_host | overrides)
 
 
 def smtp_case(test_id, *commands, **keys):
@@ -54,6 +62,14 @@ def start(arguments, **options):
         text=True,
         **options,
     )
+
+
+def in_namespace(kind):
+    """The words before a shell script that is root in a new namespace of that kind."""
+    words = ["unshare", kind, "--map-root-user", "sh", "-ec"]
+    if subprocess.run([*words, "true"], capture_output=True).returncode != 0:
+        pytest.skip("needs user namespaces")
+    return words
 
 
 def containers_of(name):

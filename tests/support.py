@@ -53,6 +53,11 @@ def bundled_cases(driver, with_blanks=False):
     return [case for case in cases if with_blanks or not {"sweep", "limit_search"} & case.keys()]
 
 
+def spread(items, count):
+    """About `count` of them, from all over the list."""
+    return items[:: max(1, len(items) // count)]
+
+
 def measured_cases(driver):
     """The recorded cases as a suite, and their recorded answers by id."""
     cases = read_lines(SHARED / "measured" / f"{driver}.jsonl")

@@ -3,10 +3,10 @@
 #include "base/interrupt.h"
 #include "engine/guard.h"
 #include "engine/runner.h"
+#include "target/descriptors.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 struct worker {
@@ -51,15 +51,6 @@ static void worker_init(struct worker *self)
     self->doorbell_event =
         event_new(self->base, self->doorbell, EV_READ | EV_PERSIST, on_doorbell, self);
     event_add(self->doorbell_event, NULL);
-}
-
-static void allow_many_descriptors(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
 }
 
 static void provide_images(fleet *targets, image_store *images)
@@ -124,9 +115,9 @@ fleet *fleet_open(const list *described, const list *drivers, size_t threads, si
         failure_set(why, STATUS_BAD_INPUT, "more than the limit of %d targets", MAX_TARGETS);
         return NULL;
     }
-    if (!images_look_up(images, described, why))
+    if (!descriptors_share(described, copies, threads, why) ||
+        !images_look_up(images, described, why))
         return NULL;
-    allow_many_descriptors();
     fleet *targets = allocate(sizeof *targets);
     schedule_init(&targets->schedule);
     for (; targets->count < described->count; targets->count++) {

@@ -18,7 +18,9 @@ static bool restock(container *box, int family, int type, failure *why)
     message_add_text(&request, REQUEST_SOCKETS);
     message_add_number(&request, family);
     message_add_number(&request, type);
-    message_add_number(&request, SOCKETS_PER_REQUEST);
+    size_t at_once = box->target->concurrency;
+    message_add_number(&request,
+                       at_once < SOCKETS_PER_REQUEST ? (long)at_once : SOCKETS_PER_REQUEST);
     if (!container_ask(box, &request, &reply, why))
         return false;
     size_t kind = kind_of(family, type);
