@@ -1,7 +1,9 @@
 """Whatever stops a run, nothing is lost and no container is left."""
 
+import itertools
 import os
 import random
+import re
 import resource
 import signal
 import subprocess
@@ -10,14 +12,16 @@ import pytest
 from fakes import (
     ENGINE,
     containers_of,
+    fake_on_host,
     fake_target,
     has_results,
+    in_namespace,
     ordinary_cases,
     smtp_case,
     start,
     wait_until,
 )
-from support import Run, cornercase, run, run_arguments
+from support import PROGRAM, Run, cornercase, run, run_arguments
 
 CASES = ordinary_cases(300, "SLOW")
 CASES[250] = smtp_case("broken", "NO", expect=[{"code": 250}])
@@ -33,6 +37,12 @@ def assert_whole(folder):
     assert {result["outcome"] for result in done.results.values()} == {"answered"}
     assert [finding["test_ids"] for finding in done.findings] == [["broken"]]
     assert len(done.anomalies) == 1 and done.record["status"] == "complete"
+
+
+def assert_same_folders(first, second, but=()):
+    assert sorted(os.listdir(first)) == sorted(os.listdir(second))
+    for name in {"cases.jsonl", "results.jsonl", "anomalies.jsonl", "findings.jsonl"} - set(but):
+        assert (first / name).read_text() == (second / name).read_text(), name
 
 
 def await_cases(folder):
@@ -69,6 +79,26 @@ def test_kill_9_at_random_moments_then_resume(tmp_path, seed):
     wait_until(lambda: not containers_of(name))
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("suite", ["http", "smtp"])
+def test_kill_9_all_through_a_real_suite(tmp_path, suite):
+    """Kills come later and later, so they reach the limit searches, confirmation and reports."""
+    whole = run(tmp_path, suite, name="whole")
+    arguments = [*run_arguments(tmp_path, suite), "--resume"]
+    seconds, moments = whole.record["timings"]["total"], random.Random(suite)
+    for kills in itertools.count():
+        engine = start(arguments)
+        try:
+            said = engine.communicate(timeout=seconds * (kills + moments.random()) / 12)[0]
+            break
+        except subprocess.TimeoutExpired:
+            engine.kill()
+            engine.communicate()
+    assert engine.returncode == 0 and kills >= 2, said
+    assert Run(tmp_path / "run").answers == whole.answers
+    assert_same_folders(tmp_path / "run", whole.path, but=["results.jsonl", "anomalies.jsonl"])
+
+
 def test_no_container_outlives_kill_9(tmp_path):
     name = f"orphan{os.getpid()}"
     engine = start(slow_campaign(tmp_path, name))
@@ -88,6 +118,28 @@ def test_a_full_disk_leaves_a_folder_that_resumes(tmp_path):
     assert (tmp_path / "run" / "results.jsonl").stat().st_size == 10000
     cornercase("run", "--resume", "--out", tmp_path / "run")
     assert_whole(tmp_path)
+
+
+GROW_UNTIL_DONE = """
+mkdir disk && mount -t tmpfs -o size=4k none disk
+for size in $(seq 8 4 400); do
+    "$@" 2>>said && cp -r disk/run run && exit
+    echo $? >>statuses
+    mount -o remount,size=${size}k disk
+done
+"""
+
+
+def test_a_disk_that_fills_at_every_step_of_a_run(tmp_path):
+    options = fake_on_host(tmp_path, "cramped", "NO=500")
+    cases = [*ordinary_cases(100), smtp_case("broken", "NO", expect=[{"code": 250}])]
+    whole = run(tmp_path, cases, *options, name="whole")
+    command = [PROGRAM, "run", "whole.jsonl", *options, "--resume", "--out", "disk/run"]
+    subprocess.run([*in_namespace("--mount"), GROW_UNTIL_DONE, "sh", *command], cwd=tmp_path)
+    statuses, said = (tmp_path / "statuses").read_text().split(), (tmp_path / "said").read_text()
+    assert set(statuses) == {"3"}, said
+    assert len(re.findall("cannot write .*: No space left", said)) >= len(statuses) > 10, said
+    assert_same_folders(tmp_path / "run", whole.path)
 
 
 @pytest.mark.parametrize("verb", ["kill", pytest.param("pause", marks=pytest.mark.long)])
