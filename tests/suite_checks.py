@@ -6,7 +6,17 @@ import re
 
 from support import ROOT, bundled_cases, measured_cases, run
 
-ENGINE_KEYS = {"test_id", "description", "tag", "cites", "expect", "level", "published", "control"}
+ENGINE_KEYS = {
+    "test_id",
+    "description",
+    "tag",
+    "cites",
+    "expect",
+    "level",
+    "published",
+    "control",
+    "topic",
+}
 REPLAY = re.compile(r"`cornercase replay \S+ (\S+) --target (\S+)`")
 NEWEST = re.compile(r"`(\S+@\S+)` [^|:]+: (still|fixed)\b")
 

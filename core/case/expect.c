@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool is_range(const json_t *partial)
+bool partial_is_range(const json_t *partial)
 {
     size_t bounds = (size_t)json_is_number(json_object_get(partial, "min")) +
                     (size_t)json_is_number(json_object_get(partial, "max"));
@@ -34,7 +34,7 @@ bool partial_matches(const json_t *partial, const json_t *value)
 {
     if (!value)
         return json_is_null(partial);
-    if (is_range(partial))
+    if (partial_is_range(partial))
         return in_range(partial, value);
     if (json_is_object(partial))
         return json_is_object(value) && members_match(partial, value, NULL);
@@ -71,7 +71,7 @@ static bool check_member(const char *key, const json_t *member, const json_t *sc
 
 static bool check_partial(const json_t *partial, const json_t *schema, failure *why)
 {
-    if (is_range(partial)) {
+    if (partial_is_range(partial)) {
         const json_t *min = json_object_get(partial, "min"), *max = json_object_get(partial, "max");
         if (min && max && json_number_value(min) > json_number_value(max))
             return bad_input(why, "min is above max");

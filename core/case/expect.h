@@ -11,5 +11,7 @@ MUST_CHECK bool expect_validate(const json_t *expect, const json_t *observation_
 bool expect_allows(const json_t *expect, outcome kind, const json_t *observation);
 /* An object names some members, {"min", "max"} is a range, and arrays match element by element. */
 bool partial_matches(const json_t *partial, const json_t *value);
+/* {"min": 500, "max": 599}, or one of the two. */
+bool partial_is_range(const json_t *partial);
 
 #endif

@@ -12,6 +12,7 @@ static const char engine_keys_text[] =
     "{\"test_id\":{\"type\":[\"integer\",\"string\"]},\"driver\":{\"type\":\"string\"},"
     "\"description\":{\"type\":\"string\"},\"tag\":{\"type\":\"string\"},"
     "\"constraint\":{\"type\":\"string\"},\"published\":{\"type\":\"string\"},"
+    "\"topic\":{\"type\":\"string\"},"
     "\"control\":{\"type\":\"boolean\"},\"implied\":{\"type\":\"boolean\"},"
     "\"cites\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"required\":[\"section\"],"
     "\"properties\":{\"rfc\":{\"type\":\"integer\",\"minimum\":1},\"spec\":{\"type\":\"string\"},"

@@ -9,8 +9,8 @@
 
 enum { CASES_NAMED = 5, CRASH_SCORE = 10 };
 
-/* A finding's id changes when one of its suspects is fixed, so findings are also matched by their
- * claims: the pairs of a target and a case. */
+/* A finding's id can change when one of its suspects is fixed, so findings are also matched by
+ * their claims: the pairs of a target and a case. */
 static const char *claim_key(buffer *key, const char *target_name, const json_t *test_id)
 {
     buffer_resize(key, 0);
@@ -75,7 +75,8 @@ static bool deeds_are_among(const char *deeds, const char *accepted)
     return among;
 }
 
-/* A kind is worded against the targets that answer well, so it can change when only they do. */
+/* With no `expect`, a kind is worded against the other targets, and can change when only they do.
+ */
 static bool only_others_changed(const json_t *entry, const json_t *current)
 {
     const json_t *before = json_object_get(entry, "answers");
@@ -132,6 +133,19 @@ static bool differs_at(const json_t *entry, const json_t *current, const char *k
            !json_equal(json_object_get(entry, key), json_object_get(current, key));
 }
 
+/* The targets that have an answer in `entry` and none in `other`; NULL if there are none. */
+static char *targets_only_in(const json_t *entry, const json_t *other)
+{
+    const json_t *others = json_object_get(other, "answers");
+    buffer names = {0};
+    const char *name;
+    json_t *answer;
+    json_object_foreach (json_object_get(entry, "answers"), name, answer)
+        if (others && !json_object_get(others, name))
+            buffer_format(&names, "%s%s", names.size ? ", " : "", name);
+    return names.size ? buffer_take(&names) : NULL;
+}
+
 static change compare_with_own_entry(const json_t *current, const json_t *entry)
 {
     json_int_t before = case_count_of(entry), now = case_count_of(current);
@@ -140,6 +154,12 @@ static change compare_with_own_entry(const json_t *current, const json_t *entry)
             now > before && json_object_get(current, "case_count") ? CHANGE_NEW : CHANGE_ALTERED,
             .detail =
                 format_text("was on %lld case%s, is on %lld", before, plural((size_t)before), now)};
+    char *cleared = targets_only_in(entry, current);
+    if (cleared) {
+        change fewer = {CHANGE_ALTERED, .detail = format_text("no longer names %s", cleared)};
+        free(cleared);
+        return fewer;
+    }
     if (differs_at(entry, current, "score"))
         return (change){CHANGE_ALTERED, .detail = format_text("scored %lld before",
                                                               json_integer_at(entry, "score", 0))};
@@ -175,10 +195,14 @@ static change judge_finding(const json_t *current, const json_t *entry, const js
         buffer_resize(&names, 0);
         bool spread = unaccepted && json_object_get(entry, "test_ids") &&
                       count_further_cases(current, entry, &names);
+        char *joined = unaccepted ? targets_only_in(current, entry) : NULL;
         if (spread)
             made.detail = format_text("known, but now also on%s", names.data);
+        else if (joined)
+            made.detail = format_text("known, but now also names %s", joined);
         else
             made = compare_with_own_entry(current, entry);
+        free(joined);
     } else if (accepting && unaccepted) {
         made.detail =
             format_text("in part %s; new: %s", json_text_at(accepting, "id", ""), names.data);

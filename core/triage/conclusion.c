@@ -37,7 +37,7 @@ static json_t *finding_to_json(const ledger *self, const finding *found)
         roster_names(&self->targets, made->deviants), "case_count", (json_int_t)found->case_count,
         "confirmed", lead->confirmed, "standing", made->standing);
     char *section = case_section(lead->test_case);
-    if (*section && !made->standing)
+    if (*section && (!made->standing || made->level))
         json_object_set_new(line, "section", json_string(section));
     free(section);
     if (made->level && *made->level)

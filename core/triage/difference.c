@@ -1,11 +1,13 @@
 #include "triage/difference.h"
 
+#include "triage/wording.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     json_t *found;
-    bool has_reference;
+    bool has_reference, brief;
 } search;
 
 static bool is_verdict(const json_t *schema)
@@ -32,6 +34,10 @@ static void add_leaf(search *state, const char *path, const json_t *schema, cons
     } else if (is_verdict(schema) || json_is_boolean(value) || json_is_null(value)) {
         buffer_add_text(&text, "=");
         json_add(&text, value);
+        if (is_verdict(schema) && reference) {
+            buffer_add_text(&text, " instead of ");
+            add_value(&text, reference);
+        }
     } else if (json_array_size(value) != json_array_size(reference)) {
         bool fewer = json_array_size(value) < json_array_size(reference);
         buffer_add_text(&text, fewer ? " has fewer" : " has more");
@@ -127,6 +133,31 @@ static char *verdict_of(const json_t *schema, const json_t *object, const char *
     return buffer_take(&text);
 }
 
+static bool is_list_of_names(const json_t *schema)
+{
+    return json_object_get(json_object_get(schema, "items"), "enum");
+}
+
+static const char *first_differing(bool (*counts)(const json_t *schema), const json_t *schema,
+                                   const json_t *object, const json_t *reference)
+{
+    const char *key;
+    json_t *rule;
+    json_object_foreach (json_object_get(schema, "properties"), key, rule) {
+        const json_t *own = json_object_get(object, key), *other = json_object_get(reference, key);
+        if (counts(rule) && own != other && !json_equal(own, other))
+            return key;
+    }
+    return NULL;
+}
+
+static const char *telling_field(const json_t *schema, const json_t *object,
+                                 const json_t *reference)
+{
+    const char *verdict = first_differing(is_verdict, schema, object, reference);
+    return verdict ? verdict : first_differing(is_list_of_names, schema, object, reference);
+}
+
 static void walk(search *state, const char *path, const json_t *schema, const json_t *value,
                  const json_t *reference, const char *setting);
 
@@ -139,6 +170,18 @@ static void walk_member(search *state, const char *path, const json_t *schema, c
     free(inner);
 }
 
+static void walk_members(search *state, const char *path, const json_t *schema,
+                         const json_t *object, const json_t *reference, const char *setting)
+{
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)object, key, member)
+        walk_member(state, path, schema, key, object, reference, setting);
+    json_object_foreach ((json_t *)reference, key, member)
+        if (!json_object_get(object, key))
+            walk_member(state, path, schema, key, object, reference, setting);
+}
+
 static void walk(search *state, const char *path, const json_t *schema, const json_t *value,
                  const json_t *reference, const char *setting)
 {
@@ -149,13 +192,11 @@ static void walk(search *state, const char *path, const json_t *schema, const js
     bool has_fields = !*path || json_object_get(schema, "properties");
     if (has_fields && json_is_object(value) && (alone || json_is_object(reference))) {
         char *inner_setting = verdict_of(schema, reference, setting);
-        const char *key;
-        json_t *member;
-        json_object_foreach ((json_t *)value, key, member)
-            walk_member(state, path, schema, key, value, reference, inner_setting);
-        json_object_foreach ((json_t *)reference, key, member)
-            if (!json_object_get(value, key))
-                walk_member(state, path, schema, key, value, reference, inner_setting);
+        const char *only = state->brief ? telling_field(schema, value, reference) : NULL;
+        if (only)
+            walk_member(state, path, schema, only, value, reference, inner_setting);
+        else
+            walk_members(state, path, schema, value, reference, inner_setting);
         free(inner_setting);
     } else if (json_object_get(items, "properties") && json_array_size(value) &&
                (alone || json_array_size(value) == json_array_size(reference))) {
@@ -167,14 +208,27 @@ static void walk(search *state, const char *path, const json_t *schema, const js
     }
 }
 
-json_t *differences_between(const json_t *schema, const answer_group *deviant,
-                            const answer_group *reference)
+static void add_outcome(search *state, const answer_group *deviant, const answer_group *reference)
 {
-    search state = {json_object(), reference != NULL};
-    outcome kind = deviant->result->kind;
-    if (kind != (reference ? reference->result->kind : OUTCOME_ANSWERED))
-        add_difference(&state, outcome_name(kind), true,
-                       reference ? outcome_name(reference->result->kind) : "");
+    outcome own = deviant->result->kind;
+    outcome other = reference ? reference->result->kind : OUTCOME_ANSWERED;
+    const char *instead = other != OUTCOME_ANSWERED           ? outcome_name(other)
+                          : reference && !reference->accepted ? "refusing"
+                                                              : "accepting";
+    /* A set-up is refused before any question is put, so the answer to that is beside the point. */
+    char *text = !reference || own == OUTCOME_REFUSED_SETUP
+                     ? copy_text(outcome_name(own))
+                     : format_text("%s instead of %s", outcome_name(own), instead);
+    add_difference(state, text, true, outcome_name(other));
+    free(text);
+}
+
+json_t *differences_between(const json_t *schema, const answer_group *deviant,
+                            const answer_group *reference, bool brief)
+{
+    search state = {json_object(), reference != NULL, brief};
+    if (deviant->result->kind != (reference ? reference->result->kind : OUTCOME_ANSWERED))
+        add_outcome(&state, deviant, reference);
     else
         walk(&state, "", schema, deviant->observation, reference ? reference->observation : NULL,
              "");

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "case/test_case.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,9 +15,11 @@ typedef struct {
     size_t size;
 } piece;
 
-/* Cases on one section are taken to show one cause; without one, the constraint stands in. */
-static char *cause_of(const json_t *test_case)
+/* Cases on one topic are taken to show one cause; the section or the constraint stands in. */
+static char *subject_of(const json_t *test_case)
 {
+    if (json_object_get(test_case, "topic"))
+        return copy_text(json_text_at(test_case, "topic", ""));
     if (json_array_size(json_object_get(test_case, "cites")))
         return case_section(test_case);
     if (json_object_get(test_case, "tag"))
@@ -24,38 +27,50 @@ static char *cause_of(const json_t *test_case)
     return copy_text(json_text_at(test_case, "constraint", ""));
 }
 
+/* All that a finding is, but for whom it names. A standing deviation is one at any level. */
+static char *cause_of(const cc_plan *plan, const charge *made)
+{
+    char *subject = made->standing ? copy_text("standing") : subject_of(plan->test_case);
+    char *cause =
+        format_text("%s\n%d\n%s\n%s\n%s", plan->driver->calls.name, made->accuses, made->kind,
+                    made->level && !made->standing ? made->level : "-", subject);
+    free(subject);
+    return cause;
+}
+
 /* Depends on nothing but what the finding is, so it is the same in every run. */
-static digest_text id_of(const roster *targets, const cc_plan *plan, const charge *made)
+static void make_id(char id[FINDING_ID_SIZE], const roster *targets, const char *cause,
+                    target_set deviants)
 {
     list names = {0};
     for (size_t i = 0; i < targets->count; i++)
-        if (made->deviants & target_bit(i))
+        if (deviants & target_bit(i))
             list_add(&names, targets->names[i]);
     list_sort_texts(&names);
-    char *cause = made->standing ? copy_text("standing") : cause_of(plan->test_case);
     buffer key = {0};
-    buffer_format(&key, "%s\n%d\n%s\n%s\n%s", plan->driver->calls.name, made->accuses, made->kind,
-                  made->level ? made->level : "-", cause);
+    buffer_add_text(&key, cause);
     for (size_t i = 0; i < names.count; i++)
         buffer_format(&key, "\n%s", (char *)names.items[i]);
-    digest_text id = digest_hex(digest_of(key.data, key.size), 9);
+    snprintf(id, FINDING_ID_SIZE, "F%.9s", digest_hex(digest_of(key.data, key.size), 9).text);
     buffer_free(&key);
-    free(cause);
     list_free(&names, NULL);
-    return id;
 }
 
 static finding *finding_for(finding_set *set, const cc_plan *plan, const charge *made)
 {
-    digest_text id = id_of(set->targets, plan, made);
-    json_int_t index = json_integer_at(set->index_by_id, id.text, -1);
-    if (index >= 0)
+    char id[FINDING_ID_SIZE], *cause = cause_of(plan, made);
+    make_id(id, set->targets, cause, made->deviants);
+    json_int_t index = json_integer_at(set->index_by_id, id, -1);
+    if (index >= 0) {
+        free(cause);
         return set->all.items[index];
+    }
     if (!set->index_by_id)
         set->index_by_id = json_object();
-    json_object_set_new(set->index_by_id, id.text, json_integer((json_int_t)set->all.count));
+    json_object_set_new(set->index_by_id, id, json_integer((json_int_t)set->all.count));
     finding *added = allocate(sizeof *added);
-    snprintf(added->id, sizeof added->id, "F%.9s", id.text);
+    memcpy(added->id, id, sizeof id);
+    added->cause = cause;
     added->kind = copy_text(made->kind);
     added->published = json_array();
     list_add(&set->all, added);
@@ -132,8 +147,15 @@ static bool spill_ids(finding_set *set, finding *found, failure *why)
     return file_flush(set->scratch, scratch_folder(), why);
 }
 
-const char *findings_add(finding_set *set, const comparison *anomaly, const charge *made,
-                         failure *why)
+/* FNV-1a. */
+static uint64_t hash_on(uint64_t hash, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3;
+    return hash;
+}
+
+bool findings_add(finding_set *set, const comparison *anomaly, const charge *made, failure *why)
 {
     const json_t *test_case = anomaly->job->plan->test_case;
     finding *found = finding_for(set, anomaly->job->plan, made);
@@ -143,10 +165,68 @@ const char *findings_add(finding_set *set, const comparison *anomaly, const char
     if (published && json_array_size(found->published) < MAX_PUBLISHED &&
         !json_has_text(found->published, published))
         json_array_append_new(found->published, json_string(published));
-    buffer_add(&found->recent_ids, ",", found->case_count++ > 0);
-    json_add(&found->recent_ids, json_object_get(test_case, "test_id"));
-    return found->recent_ids.size < RECENT_IDS_SIZE || spill_ids(set, found, why) ? found->id
-                                                                                  : NULL;
+    buffer *ids = &found->recent_ids;
+    size_t start = ids->size;
+    buffer_add(ids, ",", found->case_count++ > 0);
+    json_add(ids, json_object_get(test_case, "test_id"));
+    found->ids_hash = hash_on(found->ids_hash, ids->data + start, ids->size - start);
+    return ids->size < RECENT_IDS_SIZE || spill_ids(set, found, why);
+}
+
+static void finding_free(void *done)
+{
+    finding *found = done;
+    free(found->cause);
+    free(found->kind);
+    list_free(&found->candidates, candidate_free);
+    json_decref(found->published);
+    ranges_free(&found->ranges);
+    buffer_free(&found->recent_ids);
+    buffer_free(&found->spilled);
+    free(found);
+}
+
+static const char *first_name(const roster *targets, target_set among)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < targets->count; i++)
+        if ((among & target_bit(i)) && (!first || strcmp(targets->names[i], first) < 0))
+            first = targets->names[i];
+    return first;
+}
+
+/* The id is that of the first suspect by name, so it lives on when more cases tell them apart. */
+static void absorb(const roster *targets, finding *kept, finding *other)
+{
+    target_set *suspects = &finding_lead(kept)->charge.deviants;
+    target_set joining = finding_lead(other)->charge.deviants;
+    if (first_name(targets, *suspects | joining) != first_name(targets, *suspects))
+        memcpy(kept->id, other->id, sizeof kept->id);
+    *suspects |= joining;
+    finding_free(other);
+}
+
+/* Suspects that do the same on the very same cases share a finding. */
+static void join_alike(finding_set *set)
+{
+    json_t *places = json_object();
+    size_t kept = 0;
+    for (size_t i = 0; i < set->all.count; i++) {
+        finding *found = set->all.items[i];
+        const candidate *lead = finding_lead(found);
+        char *key = format_text("%s\n%zu %" PRIx64 " %d %d %s", found->cause, found->case_count,
+                                found->ids_hash, lead->confirmed, lead->charge.score, lead->id);
+        json_int_t place = lead->charge.accuses ? json_integer_at(places, key, -1) : -1;
+        if (place < 0) {
+            json_object_set_new(places, key, json_integer((json_int_t)kept));
+            set->all.items[kept++] = found;
+        } else {
+            absorb(set->targets, set->all.items[place], found);
+        }
+        free(key);
+    }
+    set->all.count = kept;
+    json_decref(places);
 }
 
 static int compare_findings(const void *a, const void *b)
@@ -164,6 +244,7 @@ static int compare_findings(const void *a, const void *b)
 
 void findings_rank(finding_set *set)
 {
+    join_alike(set);
     if (set->all.count)
         qsort(set->all.items, set->all.count, sizeof(void *), compare_findings);
 }
@@ -179,18 +260,6 @@ void finding_write_ids(const finding_set *set, const finding *found, FILE *out)
     }
     buffer_free(&text);
     fputs(buffer_text(&found->recent_ids), out);
-}
-
-static void finding_free(void *done)
-{
-    finding *found = done;
-    free(found->kind);
-    list_free(&found->candidates, candidate_free);
-    json_decref(found->published);
-    ranges_free(&found->ranges);
-    buffer_free(&found->recent_ids);
-    buffer_free(&found->spilled);
-    free(found);
 }
 
 void findings_free(finding_set *set)

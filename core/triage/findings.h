@@ -20,10 +20,13 @@ typedef struct {
     bool rewritten, confirmed;
 } candidate;
 
+enum { FINDING_ID_SIZE = 11 };
+
 typedef struct {
-    char id[11];
-    char *kind;
+    char id[FINDING_ID_SIZE];
+    char *cause, *kind;
     size_t case_count;
+    uint64_t ids_hash;
     list candidates; /* best first */
     json_t *published;
     range_set ranges;
@@ -42,10 +45,9 @@ typedef struct {
     FILE *scratch;
 } finding_set;
 
-/* Returns the finding's id, or NULL on failure. */
-MUST_CHECK const char *findings_add(finding_set *set, const comparison *anomaly, const charge *made,
-                                    failure *why);
-/* Best first. No more can be added afterwards. */
+MUST_CHECK bool findings_add(finding_set *set, const comparison *anomaly, const charge *made,
+                             failure *why);
+/* Joins the suspects that do alike, and sorts best first. No more can be added or confirmed. */
 void findings_rank(finding_set *set);
 /* Writes the elements of its `test_ids`. */
 void finding_write_ids(const finding_set *set, const finding *found, FILE *out);

@@ -1,6 +1,7 @@
 #include "triage/judge.h"
 
 #include "triage/difference.h"
+#include "triage/nearest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@ enum {
 };
 
 #define ONE_AGAINST_ALL "one target against all others"
+#define STANDING "it does this on ordinary cases too"
 #define ACCEPT_AGAINST_REFUSE "accept against refuse"
 
 typedef struct {
@@ -69,43 +71,58 @@ static void add_weight(charge *made, int points, const char *reason)
     made->reasons[made->reasons[1] ? 2 : 1] = reason;
 }
 
-static json_t *differences_of(const comparison *answers, size_t target_index,
-                              const answer_group *reference)
+static const json_t *schema_of(const comparison *answers)
 {
-    return differences_between(answers->job->plan->driver->observation_schema,
-                               group_of(answers, target_index), reference);
+    return answers->job->plan->driver->observation_schema;
 }
 
-/* What the target does unlike the reference, to free(); NULL if nothing but standing deviations,
- * which are charged here. */
-static char *own_deviation(const hearing *case_at_hand, size_t target_index,
-                           const answer_group *reference)
+/* Takes the differences that the target also shows on control cases out of `own`, and returns them
+ * if they account for the rest; else NULL. */
+static json_t *take_standing(json_t *habits, json_t *own)
 {
-    json_t *own = differences_of(case_at_hand->answers, target_index, reference), *difference;
-    json_t *standing = json_object();
+    json_t *standing = json_object(), *difference;
     const char *key;
-    json_object_foreach (case_at_hand->judge->standing[target_index], key, difference)
+    json_object_foreach (habits, key, difference)
         if (json_object_del(own, key) == 0)
             json_object_set(standing, key, difference);
     /* Detail follows from the verdict, so a standing verdict accounts for it. */
-    bool excused = differences_in_verdict(standing)
-                       ? !differences_in_verdict(own)
-                       : json_object_size(standing) && !json_object_size(own);
-    buffer text = {0};
-    differences_add_text(&text, excused ? standing : own);
+    if (differences_in_verdict(standing) ? !differences_in_verdict(own)
+                                         : json_object_size(standing) && !json_object_size(own))
+        return standing;
     json_decref(standing);
-    json_decref(own);
-    if (!excused)
-        return buffer_take(&text);
-    add_charge(case_at_hand, (charge){.deviants = target_bit(target_index),
-                                      .accuses = true,
-                                      .standing = true,
-                                      .kind = buffer_take(&text),
-                                      .score = SCORE_STANDING,
-                                      .reasons = {"it does this on ordinary cases too"}});
     return NULL;
 }
 
+/* A charge that has only its deviant, its kind, and whether that is standing. */
+static charge deed_of(const hearing *case_at_hand, size_t target_index,
+                      const answer_group *reference)
+{
+    const json_t *schema = schema_of(case_at_hand->answers);
+    const answer_group *group = group_of(case_at_hand->answers, target_index);
+    /* A topic keeps causes apart, so one wrong answer need not be split by what it replaces. */
+    bool brief = json_object_get(case_at_hand->answers->job->plan->test_case, "topic");
+    json_t *own = differences_between(schema, group, reference, brief);
+    json_t *standing = take_standing(case_at_hand->judge->standing[target_index], own);
+    bool answered = group->result->kind == OUTCOME_ANSWERED;
+    buffer text = {0};
+    /* Which code it should have accepted or refused with is beside the point, then. */
+    if (!standing && answered && group->accepted != reference->accepted) {
+        buffer_add_text(&text, group->accepted ? "accepts" : "refuses");
+        json_decref(own);
+        own = differences_between(schema, group, NULL, brief);
+        buffer_add_text(&text, json_object_size(own) ? " with " : "");
+    }
+    differences_add_text(&text, standing ? standing : own);
+    charge deed = {.deviants = target_bit(target_index),
+                   .accuses = true,
+                   .standing = standing != NULL,
+                   .kind = buffer_take(&text)};
+    json_decref(standing);
+    json_decref(own);
+    return deed;
+}
+
+/* For a case with no `expect`. Standing deviations are charged here, and left out. */
 static deviations deviations_from(const hearing *case_at_hand, target_set targets,
                                   const answer_group *reference)
 {
@@ -113,16 +130,14 @@ static deviations deviations_from(const hearing *case_at_hand, target_set target
     for (size_t i = 0; i < case_at_hand->targets->count; i++) {
         if (!(targets & target_bit(i)))
             continue;
-        found.deeds[i] = own_deviation(case_at_hand, i, reference);
-        if (!found.deeds[i])
-            continue;
-        found.targets |= target_bit(i);
-        const answer_group *group = group_of(case_at_hand->answers, i);
-        /* Which code a target accepts or refuses with is beside the point, then. */
-        if (reference && group->accepted != reference->accepted &&
-            group->result->kind == OUTCOME_ANSWERED) {
-            free(found.deeds[i]);
-            found.deeds[i] = copy_text(group->accepted ? "accepts" : "refuses");
+        charge deed = deed_of(case_at_hand, i, reference);
+        if (deed.standing) {
+            deed.score = SCORE_STANDING;
+            deed.reasons[0] = STANDING;
+            add_charge(case_at_hand, deed);
+        } else {
+            found.deeds[i] = deed.kind;
+            found.targets |= target_bit(i);
         }
     }
     return found;
@@ -145,39 +160,56 @@ static char *take_deeds(deviations *found, target_set chosen)
     return buffer_take(&text);
 }
 
-static void charge_broken_expect(const hearing *case_at_hand, target_set allowed,
-                                 target_set accepting)
+static void weigh_level(charge *made, const json_t *test_case)
 {
-    const answer_group *reference = largest_group(case_at_hand->answers, allowed);
-    deviations found = deviations_from(case_at_hand, case_at_hand->present & ~allowed, reference);
-    target_set suspects = found.targets;
-    if (!suspects)
-        return;
-    const char *level = json_text_at(case_at_hand->answers->job->plan->test_case, "level", "");
-    bool must = strcmp(level, "MUST") == 0, may = strcmp(level, "MAY") == 0;
-    charge *made =
-        add_charge(case_at_hand,
-                   (charge){.deviants = suspects,
-                            .accuses = true,
-                            .kind = take_deeds(&found, suspects),
-                            .level = must     ? "MUST"
-                                     : may    ? "MAY"
-                                     : *level ? "SHOULD"
-                                              : "",
-                            .score = must  ? SCORE_MUST
-                                     : may ? SCORE_MAY
-                                           : SCORE_SHOULD,
-                            .reasons = {must             ? "breaks a MUST"
-                                        : *level && !may ? "breaks a SHOULD"
-                                                         : "gives none of the expected answers"}});
-    bool opposed = reference && (suspects & (reference->accepted ? ~accepting : accepting));
-    bool alone = target_set_size(suspects) == 1 && target_set_size(allowed) > 1;
-    if (opposed)
-        add_weight(made, !must || alone, ACCEPT_AGAINST_REFUSE);
-    if (alone)
-        add_weight(made, !must, ONE_AGAINST_ALL);
-    else if (!reference && target_set_size(suspects) > 1)
-        add_weight(made, 0, "no target answers as expected");
+    static const struct {
+        const char *level, *reason;
+        int score;
+    } weights[] = {{"MUST", "breaks a MUST", SCORE_MUST},
+                   {"SHOULD", "breaks a SHOULD", SCORE_SHOULD},
+                   {"MAY", "gives none of the expected answers", SCORE_MAY},
+                   {"", "gives none of the expected answers", SCORE_SHOULD}};
+    size_t i = 0;
+    while (*weights[i].level && strcmp(weights[i].level, json_text_at(test_case, "level", "")) != 0)
+        i++;
+    made->level = weights[i].level;
+    made->score = weights[i].score;
+    made->reasons[0] = weights[i].reason;
+}
+
+static void charge_broken_expect(const hearing *case_at_hand, target_set allowed)
+{
+    const comparison *answers = case_at_hand->answers;
+    const cc_plan *plan = answers->job->plan;
+    charge *made[MAX_TARGETS];
+    bool opposed[MAX_TARGETS];
+    size_t count = 0;
+    for (size_t i = 0; i < case_at_hand->targets->count; i++) {
+        if (!(case_at_hand->present & ~allowed & target_bit(i)))
+            continue;
+        const answer_group *group = group_of(answers, i);
+        nearest_answer right;
+        nearest_answer_find(&right, schema_of(answers), plan->expect, group);
+        charge *added = add_charge(case_at_hand, deed_of(case_at_hand, i, &right.group));
+        weigh_level(added, plan->test_case);
+        if (added->standing) {
+            add_weight(added, 0, STANDING);
+        } else {
+            opposed[count] = allowed && group->accepted != right.group.accepted;
+            made[count++] = added;
+        }
+        nearest_answer_free(&right);
+    }
+    bool alone = count == 1 && target_set_size(allowed) > 1;
+    for (size_t i = 0; i < count; i++) {
+        bool must = made[i]->score == SCORE_MUST;
+        if (opposed[i])
+            add_weight(made[i], !must || alone, ACCEPT_AGAINST_REFUSE);
+        if (alone)
+            add_weight(made[i], !must, ONE_AGAINST_ALL);
+        else if (!allowed && count > 1)
+            add_weight(made[i], 0, "no target answers as expected");
+    }
 }
 
 /* A set-up that most targets load is shown to be usable, so here a bare majority will do. */
@@ -191,21 +223,35 @@ static bool refuse_what_most_load(const comparison *answers, target_set few, tar
     return largest && target_set_size(largest->targets) > target_set_size(few);
 }
 
-static charge *charge_minority(const hearing *case_at_hand, deviations *found, target_set few,
-                               target_set many)
+static void weigh_stance(charge *made, bool opposed)
 {
-    bool accuses =
-        is_clear_majority(many, few) || refuse_what_most_load(case_at_hand->answers, few, many);
-    bool alone = accuses && target_set_size(few) == 1;
-    const char *reason = alone     ? ONE_AGAINST_ALL
-                         : accuses ? "a few targets against the rest"
-                                   : "no clear majority";
-    return add_charge(case_at_hand,
-                      (charge){.deviants = few,
-                               .accuses = accuses,
-                               .kind = take_deeds(found, few),
-                               .score = accuses ? SCORE_MINORITY + alone : SCORE_SPLIT,
-                               .reasons = {reason}});
+    if (opposed)
+        add_weight(made, 1 + made->accuses, ACCEPT_AGAINST_REFUSE);
+}
+
+/* Takes the few out of `found`. */
+static void charge_minority(const hearing *case_at_hand, deviations *found, target_set few,
+                            target_set many, bool opposed)
+{
+    if (!is_clear_majority(many, few) && !refuse_what_most_load(case_at_hand->answers, few, many)) {
+        charge split = {.deviants = few,
+                        .kind = take_deeds(found, few),
+                        .score = SCORE_SPLIT,
+                        .reasons = {"no clear majority"}};
+        weigh_stance(add_charge(case_at_hand, split), opposed);
+        return;
+    }
+    bool alone = target_set_size(few) == 1;
+    for (size_t i = 0; i < case_at_hand->targets->count; i++) {
+        if (!(few & target_bit(i)))
+            continue;
+        charge own = {.deviants = target_bit(i),
+                      .accuses = true,
+                      .kind = take_deeds(found, target_bit(i)),
+                      .score = SCORE_MINORITY + alone,
+                      .reasons = {alone ? ONE_AGAINST_ALL : "a few targets against the rest"}};
+        weigh_stance(add_charge(case_at_hand, own), opposed);
+    }
 }
 
 static void charge_stance(const hearing *case_at_hand, target_set accepting, target_set refusing)
@@ -214,10 +260,8 @@ static void charge_stance(const hearing *case_at_hand, target_set accepting, tar
     target_set many = (accepting | refusing) & ~few;
     deviations found =
         deviations_from(case_at_hand, few, largest_group(case_at_hand->answers, many));
-    if (!found.targets)
-        return;
-    charge *made = charge_minority(case_at_hand, &found, found.targets, many);
-    add_weight(made, 1 + made->accuses, ACCEPT_AGAINST_REFUSE);
+    if (found.targets)
+        charge_minority(case_at_hand, &found, found.targets, many, true);
 }
 
 /* Targets that accept in different ways have different causes, so each way is a charge. */
@@ -234,7 +278,7 @@ static void charge_details(const hearing *case_at_hand, target_set accepting)
         for (size_t i = first; i < MAX_TARGETS; i++)
             if ((found.targets & target_bit(i)) && strcmp(found.deeds[i], found.deeds[first]) == 0)
                 alike |= target_bit(i);
-        charge_minority(case_at_hand, &found, alike, agreeing);
+        charge_minority(case_at_hand, &found, alike, agreeing, false);
     }
 }
 
@@ -252,6 +296,17 @@ static void charge_refusals(const hearing *case_at_hand)
                                           .reasons = {"different ways to refuse"}});
 }
 
+static void charge_crashes(const hearing *case_at_hand, target_set crashed)
+{
+    for (size_t i = 0; i < case_at_hand->targets->count; i++)
+        if (crashed & target_bit(i))
+            add_charge(case_at_hand, (charge){.deviants = target_bit(i),
+                                              .accuses = true,
+                                              .kind = copy_text("crashes"),
+                                              .score = SCORE_CRASH,
+                                              .reasons = {"a crash"}});
+}
+
 void judge_anomaly(const judge *self, const roster *targets, const comparison *anomaly,
                    list *charges)
 {
@@ -260,11 +315,7 @@ void judge_anomaly(const judge *self, const roster *targets, const comparison *a
     for (size_t i = 0; i < anomaly->count; i++) {
         const answer_group *group = &anomaly->groups[i];
         if (group->result->kind == OUTCOME_CRASHED) {
-            add_charge(&case_at_hand, (charge){.deviants = group->targets,
-                                               .accuses = true,
-                                               .kind = copy_text("crashes"),
-                                               .score = SCORE_CRASH,
-                                               .reasons = {"a crash"}});
+            charge_crashes(&case_at_hand, group->targets);
             continue;
         }
         case_at_hand.present |= group->targets;
@@ -273,7 +324,7 @@ void judge_anomaly(const judge *self, const roster *targets, const comparison *a
     }
     target_set refusing = case_at_hand.present & ~accepting;
     if (anomaly->job->plan->expect) {
-        charge_broken_expect(&case_at_hand, allowed, accepting);
+        charge_broken_expect(&case_at_hand, allowed);
     } else if (accepting) {
         if (refusing)
             charge_stance(&case_at_hand, accepting, refusing);
@@ -283,21 +334,37 @@ void judge_anomaly(const judge *self, const roster *targets, const comparison *a
     }
 }
 
+static void learn(judge *self, const comparison *control, size_t target_index,
+                  const answer_group *reference)
+{
+    if (!self->standing[target_index])
+        self->standing[target_index] = json_object();
+    json_object_update_new(
+        self->standing[target_index],
+        differences_between(schema_of(control), group_of(control, target_index), reference, false));
+}
+
 void judge_learn_control(judge *self, const comparison *control)
 {
+    const json_t *expect = control->job->plan->expect;
     const answer_group *reference = NULL;
     for (size_t i = control->count; control->is_anomaly && i-- > 0;)
         if (control->groups[i].allowed)
             reference = &control->groups[i];
     /* Between two targets, nothing says which of them deviates. */
-    if (!reference || (!control->job->plan->expect && target_set_size(reference->targets) < 2))
+    if (reference && !expect && target_set_size(reference->targets) < 2)
         return;
-    for (size_t i = 0; i < control->job->target_count; i++) {
+    for (size_t i = 0; control->is_anomaly && i < control->job->target_count; i++) {
         if (!outcome_is_compared(control->job->results[i].kind))
             continue;
-        if (!self->standing[i])
-            self->standing[i] = json_object();
-        json_object_update_new(self->standing[i], differences_of(control, i, reference));
+        if (reference)
+            learn(self, control, i, reference);
+        if (!group_of(control, i)->allowed) {
+            nearest_answer right;
+            nearest_answer_find(&right, schema_of(control), expect, group_of(control, i));
+            learn(self, control, i, &right.group);
+            nearest_answer_free(&right);
+        }
     }
 }
 

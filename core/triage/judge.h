@@ -6,11 +6,11 @@
 #include "triage/compare.h"
 
 typedef struct {
-    target_set deviants;
-    bool accuses;      /* if not, the targets merely differ */
-    bool standing;     /* the target does this on ordinary cases too */
-    char *kind;        /* what the deviants do; equal for the same kind of difference */
-    const char *level; /* of the `expect` that they break; or NULL */
+    target_set deviants; /* one target, if it accuses */
+    bool accuses;        /* if not, the targets merely differ */
+    bool standing;       /* the target does this on ordinary cases too */
+    char *kind;          /* what the deviants do; equal for the same kind of difference */
+    const char *level;   /* of the `expect` that they break; or NULL */
     int score;
     const char *reasons[3]; /* unused ones are NULL */
 } charge;

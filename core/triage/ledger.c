@@ -76,17 +76,13 @@ static bool add_anomaly(ledger *self, const comparison *anomaly, failure *why)
     self->anomaly_count++;
     list charges = {0};
     judge_anomaly(&self->judge, &self->targets, anomaly, &charges);
-    json_t *ids = json_array();
     bool good = true;
-    for (size_t i = 0; good && i < charges.count; i++) {
-        const char *id = findings_add(&self->findings, anomaly, charges.items[i], why);
-        good = id != NULL;
-        json_array_append_new(ids, json_string(id));
-    }
+    for (size_t i = 0; good && i < charges.count; i++)
+        good = findings_add(&self->findings, anomaly, charges.items[i], why);
     list_free(&charges, charge_free);
-    json_t *line = json_pack("{sO so so}", "test_id",
-                             json_object_get(anomaly->job->plan->test_case, "test_id"), "groups",
-                             comparison_to_json(anomaly, &self->targets), "findings", ids);
+    json_t *line =
+        json_pack("{sO so}", "test_id", json_object_get(anomaly->job->plan->test_case, "test_id"),
+                  "groups", comparison_to_json(anomaly, &self->targets));
     json_add(&self->lines, line);
     json_decref(line);
     buffer_add_text(&self->lines, "\n");

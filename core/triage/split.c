@@ -10,7 +10,7 @@ static json_t *group_to_json(const comparison *answers, const answer_group *grou
 {
     const json_t *schema = answers->job->plan->driver->observation_schema;
     return json_pack("[s b o]", outcome_name(group->result->kind), group->accepted,
-                     differences_between(schema, group, reference));
+                     differences_between(schema, group, reference, false));
 }
 
 char *split_of(const job *done)

@@ -10,7 +10,7 @@ void add_names(buffer *out, const json_t *names, const char *separator)
     }
 }
 
-static void add_value(buffer *out, const json_t *value)
+void add_value(buffer *out, const json_t *value)
 {
     const json_t *min = json_object_get(value, "min"), *max = json_object_get(value, "max");
     if (!min && !max) {

@@ -6,6 +6,8 @@
 
 /* "a, b, c" from an array of strings. */
 void add_names(buffer *out, const json_t *names, const char *separator);
+/* A value as JSON, or a range as "500..599". */
+void add_value(buffer *out, const json_t *value);
 /* "status_code 200, resolved_uri "/a"" or "closed", from {"outcome", "observation"}. */
 void add_answer(buffer *out, const json_t *answer);
 /* "code 500..599, or closed" */

@@ -23,20 +23,28 @@ static json_t *lead_subjects(const json_t *findings)
     return wanted;
 }
 
-static json_t *best_finding_of(const json_t *anomaly, const json_t *findings)
+/* By the id of a case. */
+static json_t *best_findings(const json_t *findings)
 {
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        json_t *finding = json_array_get(findings, i);
-        if (json_has_text(json_object_get(anomaly, "findings"), json_text_at(finding, "id", "")))
-            return finding;
+    json_t *best = json_object(), *finding, *test_id;
+    buffer id = {0};
+    size_t index, member;
+    json_array_foreach (findings, index, finding) {
+        json_array_foreach (json_object_get(finding, "test_ids"), member, test_id) {
+            buffer_resize(&id, 0);
+            json_add_plain(&id, test_id);
+            if (!json_object_get(best, buffer_text(&id)))
+                json_object_set(best, buffer_text(&id), finding);
+        }
     }
-    return NULL;
+    buffer_free(&id);
+    return best;
 }
 
 static bool add_every_anomaly(const run_folder *run, const json_t *findings, json_t *wanted,
                               failure *why)
 {
-    json_t *anomalies = json_array(), *anomaly;
+    json_t *anomalies = json_array(), *best = best_findings(findings), *anomaly;
     bool read = run_records_read(run, "anomalies.jsonl", anomalies, why);
     size_t index;
     json_array_foreach (anomalies, index, anomaly) {
@@ -44,9 +52,10 @@ static bool add_every_anomaly(const run_folder *run, const json_t *findings, jso
         if (!json_object_get(wanted, id))
             json_object_set_new(wanted, id,
                                 json_pack("{ss sO sO*}", "id", id, "anomaly", anomaly, "finding",
-                                          best_finding_of(anomaly, findings)));
+                                          json_object_get(best, id)));
         free(id);
     }
+    json_decref(best);
     json_decref(anomalies);
     return read;
 }

@@ -240,6 +240,7 @@ def test_triage_by_tag(cc, serve, six_anomalies, options, batches, at_threshold,
     lines = read_lines(six_anomalies / "analysis.jsonl")
     assert [line["test_id"] for line in lines if line["triaged"]] == triaged
     assert (lines[0]["model"], lines[0]["engine_score"]) == ("openai m", 4)
+    assert all(line["finding"] == f"F{line['test_id'] // 3}" for line in lines)
     assert "model 10  engine  4  F0  case 1" in done.stdout
     funnel = done.stdout.split("triaged\n")[1].split()[:5]
     assert list(map(int, funnel)) == [3, 6, 6, at_threshold, len(triaged)]

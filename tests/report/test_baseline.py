@@ -135,21 +135,50 @@ def test_diff(accepted, regressed):
     assert changes(output) == [("fixed", added)]
 
 
+def run_versions(folder, older_bugs, newer_bugs, *options, suite=SUITE, status=0):
+    fake_target(folder, "older", *older_bugs)
+    newer = fake_target(folder, "newer", *newer_bugs)
+    return support.run(folder, suite, "--target", "older", *newer, *options, status=status)
+
+
 def test_two_versions_as_two_targets_and_one_of_them_fixed(tmp_path):
     suite, baseline = [*SUITE, smtp_case("no-expect", "HELP")], tmp_path / "baseline.json"
-
-    def run_versions(folder, newer_bugs, *options):
-        fake_target(folder, "older", OLD_BUG, "HELP=502")
-        newer = fake_target(folder, "newer", *newer_bugs)
-        return support.run(folder, suite, "--target", "older", *newer, *options)
-
-    both = run_versions(tmp_path / "both", [OLD_BUG], "--write-baseline", baseline)
+    older = [OLD_BUG, "HELP=502"]
+    both = run_versions(
+        tmp_path / "both", older, [OLD_BUG], "--write-baseline", baseline, suite=suite
+    )
     assert finding_on(both, "vrfy")["targets"] == ["older", "newer"]
     assert junit_tests(both)[finding_on(both, "no-expect")["id"]] == "failure"
-    one = run_versions(tmp_path / "one", [], "--baseline", baseline)
+    one = run_versions(tmp_path / "one", older, [], "--baseline", baseline, suite=suite)
     assert finding_on(one, "vrfy")["targets"] == ["older"]
     assert "0 new, 0 fixed, 2 changed" in one.stdout
     assert "newer now gives code 250" in one.stdout
+
+
+def test_a_second_suspect_cannot_hide_in_an_accepted_finding(tmp_path):
+    baseline = tmp_path / "baseline.json"
+    one = run_versions(tmp_path / "one", [], [OLD_BUG], "--write-baseline", baseline)
+    both = run_versions(tmp_path / "both", [OLD_BUG], [OLD_BUG], "--baseline", baseline, status=1)
+    assert changes(both.stdout) == [("new", one.findings[0]["id"])]
+    assert "now also names older" in both.stdout
+    assert "no longer names older" in cornercase("diff", both.path, one.path).stdout
+
+
+def test_an_id_outlasts_a_case_that_tells_its_suspects_apart(tmp_path):
+    bugs = [OLD_BUG, "EXPN=500"], [OLD_BUG]
+    [joint] = run_versions(tmp_path / "joint", *bugs, suite=SUITE[:3]).findings
+    apart = run_versions(tmp_path / "apart", *bugs).findings
+    assert joint["targets"] == ["older", "newer"]
+    assert [(f["targets"], f["test_ids"], f["id"] == joint["id"]) for f in apart] == [
+        (["older"], ["vrfy", "expn"], False),
+        (["newer"], ["vrfy"], True),
+    ]
+
+
+def test_a_topic_joins_sections_and_parts_one(tmp_path):
+    suite = [{**each, "topic": "simple commands"} for each in SUITE[:3]] + SUITE[3:]
+    run = run_server(tmp_path, "NOOP=500", OLD_BUG, "EXPN=500", suite=suite)
+    assert [found["test_ids"] for found in run.findings] == [["noop", "vrfy"], ["expn"]]
 
 
 def test_a_target_left_out_is_an_error_and_fixes_nothing(accepted, tmp_path):

@@ -2,13 +2,15 @@
 
 #include "triage/judge.h"
 
+#include <string.h>
+
 /* A case on targets a to f. Each answer is an outcome's name, a code, or an observation. */
 typedef struct {
     const char *keys;
     const char *answers[7];
 } sample;
 
-static void judge_sample(judge *court, const sample *given, buffer *verdicts)
+static void judge_sample(judge *court, const sample *given, buffer *verdicts, bool with_kinds)
 {
     driver owner = {
         .observation_schema = json_of(
@@ -44,6 +46,8 @@ static void judge_sample(judge *court, const sample *given, buffer *verdicts)
             if (made->accuses && (made->deviants & target_bit(k)))
                 buffer_add_text(verdicts, targets.names[k]);
         buffer_add_text(verdicts, made->standing ? "(standing)" : "");
+        if (with_kinds)
+            buffer_format(verdicts, " [%s]", made->kind);
     }
     list_free(&charges, charge_free);
     comparison_free(&answers);
@@ -53,14 +57,14 @@ static void judge_sample(judge *court, const sample *given, buffer *verdicts)
     json_decref(owner.observation_schema);
 }
 
-/* `wanted` is "score:suspects" for each charge. */
+/* `wanted` is "score:suspects" for each charge; and then " [kind]" for all of them or none. */
 static void assert_judged(const sample *control, sample given, const char *wanted)
 {
     judge court = {0};
     buffer verdicts = {0};
     if (control)
-        judge_sample(&court, control, NULL);
-    judge_sample(&court, &given, &verdicts);
+        judge_sample(&court, control, NULL, false);
+    judge_sample(&court, &given, &verdicts, strchr(wanted, '['));
     assert_string_equal(buffer_text(&verdicts), wanted);
     buffer_free(&verdicts);
     judge_free(&court);
@@ -71,8 +75,8 @@ static void assert_judged(const sample *control, sample given, const char *wante
 UNIT_TEST(expect_overrules_the_majority)
 {
     assert_judged(NULL, (sample){MUST_BE_400, {"200", "400", "400"}}, "9:a");
-    assert_judged(NULL, (sample){MUST_BE_400, {"200", "200", "200", "400"}}, "8:abc");
-    assert_judged(NULL, (sample){MUST_BE_400, {"200", "200"}}, "8:ab");
+    assert_judged(NULL, (sample){MUST_BE_400, {"200", "200", "200", "400"}}, "8:a 8:b 8:c");
+    assert_judged(NULL, (sample){MUST_BE_400, {"200", "200"}}, "8:a 8:b");
     assert_judged(NULL,
                   (sample){"{'expect': [{'code': 400}], 'level': 'SHOULD'}", {"200", "400", "400"}},
                   "7:a");
@@ -89,7 +93,7 @@ UNIT_TEST(without_expect_only_a_clear_majority_accuses)
     assert_judged(NULL, (sample){"{}", {"200", "200", "301"}}, "4:c");
     assert_judged(NULL, (sample){"{}", {"400", "400", "400", "500"}}, "1:");
     assert_judged(NULL, (sample){"{}", {"200", "200", "200", "refused_setup", "refused_setup"}},
-                  "5:de");
+                  "5:d 5:e");
     assert_judged(NULL, (sample){"{}", {"200", "200", "refused_setup", "refused_setup"}}, "3:");
 }
 
@@ -108,6 +112,32 @@ UNIT_TEST(a_deviation_on_a_control_is_set_apart)
     assert_judged(&control,
                   (sample){"{}", {usual, usual, "{'code': 200, 'flag': false, 'path': 'y'}"}},
                   "4:c");
+}
+
+UNIT_TEST(a_habit_that_breaks_a_must_weighs_as_one)
+{
+    const char *usual = "{'code': 200, 'flag': true}", *odd = "{'code': 200, 'flag': false}";
+    sample control = {"{}", {usual, usual, odd}};
+    assert_judged(&control,
+                  (sample){"{'expect': [{'flag': true}], 'level': 'MUST'}", {usual, usual, odd}},
+                  "8:c(standing) [flag=false]");
+}
+
+UNIT_TEST(a_kind_names_what_was_expected_whatever_the_others_answer)
+{
+    const char *keys = "{'expect': [{'code': {'min': 500, 'max': 504}}], 'level': 'MUST'}";
+    const char *wanted = "8:a [code=550 instead of 500..504]";
+    assert_judged(NULL, (sample){keys, {"550"}}, wanted);
+    assert_judged(NULL, (sample){keys, {"550", "501", "503"}}, wanted);
+    assert_judged(NULL, (sample){keys, {"250", "closed"}},
+                  "8:a [accepts with code=250] 8:b [closed instead of refusing]");
+}
+
+UNIT_TEST(a_kind_is_worded_against_the_nearest_expected_answer)
+{
+    const char *keys = "{'expect': [{'code': 400}, {'code': 200, 'path': 'x'}], 'level': 'MUST'}";
+    assert_judged(NULL, (sample){keys, {"{'code': 200, 'path': 'y', 'flag': true}"}},
+                  "8:a [path differs]");
 }
 
 UNIT_TEST(a_habit_in_one_cell_excuses_no_other)
@@ -129,6 +159,9 @@ int main(void)
         cmocka_unit_test(without_expect_only_a_clear_majority_accuses),
         cmocka_unit_test(a_crash_comes_first_and_some_outcomes_are_not_compared),
         cmocka_unit_test(a_deviation_on_a_control_is_set_apart),
+        cmocka_unit_test(a_habit_that_breaks_a_must_weighs_as_one),
+        cmocka_unit_test(a_kind_names_what_was_expected_whatever_the_others_answer),
+        cmocka_unit_test(a_kind_is_worded_against_the_nearest_expected_answer),
         cmocka_unit_test(a_habit_in_one_cell_excuses_no_other)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
