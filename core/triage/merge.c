@@ -29,6 +29,8 @@ static const char *mismatch(const json_t *a, const json_t *b)
 {
     if (!same_member(a, b, "suite_digest"))
         return "cases";
+    if (!same_member(a, b, "version"))
+        return "versions of cornercase";
     static const char *const options[] = {"shard_count", "isolate", "repeat", "timeout_ms"};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (!same_member(json_object_get(a, "options"), json_object_get(b, "options"), options[i]))

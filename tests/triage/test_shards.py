@@ -1,5 +1,8 @@
+import re
+import shutil
+
 import pytest
-from fakes import fake_target, smtp_case
+from fakes import fake_on_host, fake_target, smtp_case
 from support import Run, cornercase, run
 
 CASES = [
@@ -47,6 +50,31 @@ def test_merged_shards_equal_one_run(folder):
 def test_merge_notices_a_wrong_set_of_shards(folder, shards, message):
     assert message in cornercase("merge", *shards, "--out", "no", cwd=folder, status=2).stderr
     assert not (folder / "no").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "was", "becomes", "message"),
+    [
+        ("run.json", '"complete"', '"interrupted"', "unfinished"),
+        ("run.json", '"repeat": 1', '"repeat": 2', "differ"),
+        ("run.json", r'"version": "0[^"]*"', '"version": "9"', "versions of cornercase differ"),
+        ("run.json", '"version": null', '"version": "9"', "targets' versions differ"),
+        ("results.jsonl", r"[^\n]*\n$", "", "cut off or changed"),
+        ("cases.jsonl", r"[^\n]*\n$", "", "cut off or changed"),
+    ],
+)
+def test_merge_refuses_an_odd_or_half_copied_shard(folder, tmp_path, file, was, becomes, message):
+    odd = shutil.copytree(folder / "two", tmp_path / "two")
+    (odd / file).write_text(re.sub(was, becomes, (odd / file).read_text(), count=1))
+    arguments = ["merge", folder / "one", odd, folder / "three", "--out", tmp_path / "merged"]
+    assert message in cornercase(*arguments, status=2).stderr
+
+
+def test_more_shards_than_cases(tmp_path):
+    options = fake_on_host(tmp_path, "idle", "A=500")
+    shards = [run(tmp_path, CASES[:2], *options, "--shard", f"{n}/3", name=f"{n}") for n in "123"]
+    cornercase("merge", *(shard.path for shard in shards), "--out", tmp_path / "merged")
+    assert [finding["test_ids"] for finding in Run(tmp_path / "merged").findings] == [[1]]
 
 
 def test_a_finding_keeps_its_id_when_other_cases_come_and_go(folder):
