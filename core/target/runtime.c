@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "target/storage.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -39,6 +40,8 @@ const char *runtime_program(failure *why)
     else
         failure_set(why, STATUS_SETUP, "found no working %s; see `cornercase doctor`",
                     any ? "Podman or Docker engine" : asked);
+    if (runtime_is_podman())
+        storage_choose_overlay();
     return program;
 }
 
