@@ -11,47 +11,13 @@ cornercase - find where protocol implementations break at the edges of their RFC
 # DESCRIPTION
 
 *cornercase* sends boundary cases to many servers of one protocol, compares the
-answers, and groups the differences into findings. *cornercase* _COMMAND_
-*--help* lists a command's options.
+answers, and groups the differences into findings. The bundled suites are http,
+smtp, dns, bgp and quic. Every command takes *--help*, and *cornercase --version*
+prints the version.
 
 # COMMANDS
 
-*run* [_SUITE_...]
-	Run cases on targets, write a run folder, and print the findings. A _SUITE_
-	is a file, a folder, or one of http, dns, smtp, bgp and quic.
-
-*replay* _RUN_ _ID_ *--target* _NAME_
-	Run one case or finding again, and show the exchange and the target's log.
-
-*minimize* _RUN_ _ID_
-	Shrink a finding's case.
-
-*report* _RUN_
-	Write the page, the JUnit file and the bug-report drafts.
-
-*diff* _RUN_ _RUN_
-	Say what is new, fixed and changed between two runs.
-
-*merge* _RUN_... *--out* _RUN_
-	Join the shards of one campaign.
-
-*campaign* _SPEC_... *--driver* _NAME_
-	Take a specification to triaged findings, with a model.
-
-*sections*, *extract*, *generate*, *analyze*
-	The stages of a campaign, one at a time.
-
-*ablation*
-	Compare the variants of the method.
-
-*targets* [*list*|*new*|*check*|*build*|*up*|*shell*|*remove*]
-	Look after the servers under test. *--target-path* _DIR_ adds your own.
-
-*drivers* [*show*|*new*|*check*]
-	Look after the protocol drivers. *--driver-path* _DIR_ adds your own.
-
-*doctor*
-	Say what this machine lacks.
+; The commands go here; see manual-page.
 
 # EXIT STATUS
 
@@ -67,13 +33,34 @@ answers, and groups the differences into findings. *cornercase* _COMMAND_
 *3*
 	The machine or a target could not be set up.
 
+*4*
+	Prompts still wait for a model's answers.
+
+*130*
+	Interrupted. The results so far are kept.
+
 # ENVIRONMENT
 
 *CORNERCASE_CONTAINER_ENGINE*
 	podman or docker.
 
-*CORNERCASE_RFC_DIR*
-	A folder of RFCs, read in place of downloading them.
+*CORNERCASE_PROVIDER*, *CORNERCASE_MODEL*
+	The defaults of *--provider* and *--model*.
+
+*OPENAI_API_KEY*, *ANTHROPIC_API_KEY*, *LLAMA_API_KEY*, *OLLAMA_API_KEY*, *VLLM_API_KEY*
+	The provider's key.
+
+*OPENAI_BASE_URL*, *ANTHROPIC_BASE_URL*
+	The default of *--base-url*.
+
+*CORNERCASE_RFC_DIR*, *CORNERCASE_RFC_URL*
+	A folder of RFCs, and where to fetch those that it lacks.
+
+*SSL_CERT_FILE*
+	The CA bundle that builds get under Podman.
+
+*NO_COLOR*
+	Print no colours.
 
 *TMPDIR*, *XDG_CACHE_HOME*
 	Where temporary and cached files go.

@@ -42,10 +42,11 @@ install(FILES cmake/completion.bash DESTINATION share/bash-completion/completion
 
 # Made when installing, so that only those who install need scdoc.
 install(CODE "
-  execute_process(COMMAND scdoc INPUT_FILE \"${PROJECT_SOURCE_DIR}/cmake/cornercase.1.scd\"
+  execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/cmake/manual-page\" \"$<TARGET_FILE:cornercase>\"
+                          \"${PROJECT_SOURCE_DIR}/cmake/cornercase.1.scd\"
                   OUTPUT_FILE \"${staged}/cornercase.1\" RESULT_VARIABLE failure)
   if(failure)
-    message(FATAL_ERROR \"The manual page needs scdoc: \${failure}\")
+    message(FATAL_ERROR \"The manual page needs scdoc and the built program: \${failure}\")
   endif()")
 install(FILES ${staged}/cornercase.1 DESTINATION share/man/man1)
 
