@@ -57,7 +57,7 @@ prints the version.
 	A folder of RFCs, and where to fetch those that it lacks.
 
 *SSL_CERT_FILE*
-	The CA bundle that builds get under Podman.
+	The CA bundle that builds get under Podman, in place of the system's.
 
 *NO_COLOR*
 	Print no colours.

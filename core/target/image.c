@@ -172,10 +172,11 @@ static void add_host_network(list *words)
 {
     add_word(words, "--network=host");
     const char *bundle = getenv("SSL_CERT_FILE");
+    if (!bundle || !*bundle)
+        bundle = "/etc/ssl/certs/ca-certificates.crt";
     if (runtime_is_podman()) {
         add_word(words, "--layers");
-        add_word(words, "--volume=%s:/run/host-ca.crt:ro",
-                 bundle && is_file(bundle) ? bundle : "/dev/null");
+        add_word(words, "--volume=%s:/run/host-ca.crt:ro", is_file(bundle) ? bundle : "/dev/null");
         return;
     }
     static const char *const proxies[] = {"http_proxy", "https_proxy", "no_proxy",
@@ -236,6 +237,17 @@ static bool make_link(image_store *store, const target *wanted, const image_chai
     }
     close(lock);
     return made;
+}
+
+static bool has_containerfile(const target *wanted, failure *why)
+{
+    char *path = format_text("%s/Containerfile", wanted->build_folder);
+    bool found =
+        is_file(path) ||
+        setup_failed(why, "%s is missing, and target.json has no other \"kind\" or \"image\"",
+                     path);
+    free(path);
+    return found;
 }
 
 static char *tag_of(const target *wanted)
@@ -300,7 +312,7 @@ const char *image_provide(image_store *store, const target *wanted, failure *why
         made = run_watched(store, wanted->name, &words, why);
     } else {
         image_chain chain = chain_of(wanted);
-        made = make_link(store, wanted, &chain, chain.own, why);
+        made = has_containerfile(wanted, why) && make_link(store, wanted, &chain, chain.own, why);
         chain_free(&chain);
     }
     char *tag = tag_of(wanted);
