@@ -5,21 +5,32 @@
 #include "base/places.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define PLACEHOLDER "@DRIVER@"
+#define DRIVER_MARKS "-_"
+#define TARGET_MARKS "-_.@"
 
 enum { MAX_TEMPLATE_SIZE = 1 << 20, MAX_NAME_SIZE = 60 };
 
-static bool check_name(const char *name, failure *why)
+static bool check_name(const char *name, const char *marks, failure *why)
 {
-    size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_");
-    return (*name >= 'a' && !name[size] && size <= MAX_NAME_SIZE) ||
-           bad_input(why,
-                     "\"%s\": a name starts with a-z, and has up to %d of a-z, 0-9, '-' and '_'",
-                     name, MAX_NAME_SIZE);
+    size_t size = 0;
+    while (name[size] && (islower((unsigned char)name[size]) ||
+                          isdigit((unsigned char)name[size]) || strchr(marks, name[size])))
+        size++;
+    return (islower((unsigned char)*name) && !name[size] && size <= MAX_NAME_SIZE) ||
+           bad_input(why, "\"%s\": a name starts with a-z, and has up to %d of a-z, 0-9 and \"%s\"",
+                     name, MAX_NAME_SIZE, marks);
+}
+
+static void drop_final_slashes(char *folder)
+{
+    for (size_t size = strlen(folder); size > 1 && folder[size - 1] == '/'; size--)
+        folder[size - 1] = '\0';
 }
 
 static bool copy_file(const char *source, const char *folder, const char *driver_name, failure *why)
@@ -46,7 +57,8 @@ static bool copy_folder(const char *template_name, const char *folder, const cha
     char *source = bundled_path(template_name);
     list files = {0};
     folder_list(source, &files);
-    bool good = check_name(basename(folder), why) && check_name(driver_name, why) &&
+    bool good = check_name(driver_name, DRIVER_MARKS, why) &&
+                check_name(basename(folder), TARGET_MARKS, why) &&
                 (files.count || setup_failed(why, "%s is missing", source)) &&
                 (access(folder, F_OK) != 0 || bad_input(why, "%s already exists", folder)) &&
                 folder_make(folder, why);
@@ -57,8 +69,9 @@ static bool copy_folder(const char *template_name, const char *folder, const cha
     return good;
 }
 
-bool scaffold_driver(const char *folder, failure *why)
+bool scaffold_driver(char *folder, failure *why)
 {
+    drop_final_slashes(folder);
     const char *name = basename(folder);
     if (!copy_folder("templates/driver", folder, name, why))
         return false;
@@ -68,7 +81,7 @@ bool scaffold_driver(const char *folder, failure *why)
     return true;
 }
 
-bool scaffold_target(const char *folder, const char *driver_name, const char *kind, failure *why)
+bool scaffold_target(char *folder, const char *driver_name, const char *kind, failure *why)
 {
     static const char *const kinds[] = {"container", "image", "host", "address", "harness"};
     size_t i = 0;
@@ -76,6 +89,7 @@ bool scaffold_target(const char *folder, const char *driver_name, const char *ki
         i++;
     if (i == COUNT_OF(kinds))
         return bad_input(why, "--kind takes container, image, host, address or harness");
+    drop_final_slashes(folder);
     char *template_name = format_text("templates/targets/%s", kind);
     bool written = copy_folder(template_name, folder, driver_name, why);
     free(template_name);

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 
-MUST_CHECK bool scaffold_driver(const char *folder, failure *why);
-MUST_CHECK bool scaffold_target(const char *folder, const char *driver_name, const char *kind,
+MUST_CHECK bool scaffold_driver(char *folder, failure *why);
+MUST_CHECK bool scaffold_target(char *folder, const char *driver_name, const char *kind,
                                 failure *why);
 
 #endif

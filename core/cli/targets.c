@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/scaffold.h"
@@ -131,6 +132,9 @@ static bool choose(const catalog *known, const char *name_or_folder, list *chose
 {
     char *folder = strchr(name_or_folder, '/') ? realpath(name_or_folder, NULL) : NULL;
     bool found = catalog_choose(known, folder ? basename(folder) : name_or_folder, chosen, why);
+    if (!found && !folder && is_folder(name_or_folder))
+        failure_set(why, STATUS_BAD_INPUT, "unknown target \"%s\"; for the folder, write ./%s",
+                    name_or_folder, name_or_folder);
     free(folder);
     return found;
 }

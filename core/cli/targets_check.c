@@ -44,6 +44,19 @@ static void print_control(const job *control, tally *count)
     json_decref(answer);
 }
 
+static bool awaits_its_start(const target *described)
+{
+    for (size_t i = 0; i < described->role_count; i++)
+        if (described->roles[i].probe_stream || described->roles[i].probe_datagram)
+            return true;
+    size_t i;
+    json_t *process;
+    json_array_foreach (json_object_get(described->description, "processes"), i, process)
+        if (json_object_get(process, "ready") || json_object_get(process, "role"))
+            return true;
+    return !json_array_size(json_object_get(described->description, "processes"));
+}
+
 static bool print_checks(fleet *one, const list *controls, failure *why)
 {
     tally count = {0};
@@ -54,6 +67,9 @@ static bool print_checks(fleet *one, const list *controls, failure *why)
     free(title);
     for (size_t i = 0; i < controls->count; i++)
         print_control(controls->items[i], &count);
+    if (!awaits_its_start(member->target))
+        puts("  With no \"probe\" or \"ready\" in target.json, cases do not wait for the server to "
+             "start.");
     fflush(stdout);
     const failure *fault = fleet_fault(one, 0);
     if (fault)

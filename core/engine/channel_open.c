@@ -21,7 +21,7 @@ static bool may_open(cc_exchange *exchange, int number, bool described, const ch
     if (number < 0 || number >= CC_MAX_CHANNELS) {
         exchange_give_up(exchange, OUTCOME_ERROR, "the driver used a channel number out of range");
     } else if (!described) {
-        char *reason = format_text("the target's description has no \"%s\"", name);
+        char *reason = format_text("the target's description has no role or command \"%s\"", name);
         exchange_give_up(exchange, OUTCOME_UNSUPPORTED, reason);
         free(reason);
     }

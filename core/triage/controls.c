@@ -14,7 +14,7 @@ static void check_control(fleet *targets, size_t index, const job *control)
     if (!result_is_usual(given, expect)) {
         buffer text = {0};
         add_answer(&text, answer);
-        buffer_format(&text, " %s%s", given->notes ? given->notes : "",
+        buffer_format(&text, "%s%s%s", given->notes ? " " : "", given->notes ? given->notes : "",
                       expect ? "; expected " : "");
         add_expectation(&text, expect);
         failure why;

@@ -1,5 +1,6 @@
 """Targets that need no container."""
 
+import functools
 import socket
 import subprocess
 from pathlib import Path
@@ -69,6 +70,23 @@ def test_check_says_what_is_wrong(tmp_path):
         folders = [tmp_path / "unfilled", tmp_path / "targets/down"]
         said = cornercase("targets", "check", *folders, status=3).stderr
     assert "my-server: No such file" in said and "port is not open" in said
+
+
+def test_check_points_at_what_a_description_lacks(tmp_path):
+    describe(tmp_path, "hasty", **on_host("/bin/false") | {"roles": {"server": {"port": "a"}}})
+    describe(tmp_path, "bare")
+    check = functools.partial(cornercase, "targets", "check", cwd=tmp_path / "targets")
+    assert 'no "probe" or "ready"' in check("./hasty", status=3).stdout
+    assert "write ./hasty" in check("hasty", status=2).stderr
+    said = check("./bare", status=3).stderr
+    assert "bare/Containerfile is missing" in said and "Building" not in said
+
+
+@pytest.mark.parametrize("name", ["mine/", "server-1.2", "exim@mine"])
+def test_new_takes_the_names_that_a_target_can_have(tmp_path, name):
+    cornercase("targets", "new", name, "--driver", "smtp", cwd=tmp_path)
+    listed = cornercase("targets", "list", f"./{name}", cwd=tmp_path, env=NO_ENGINE).stdout
+    assert listed.splitlines()[1].split()[0] == name.rstrip("/")
 
 
 @pytest.mark.parametrize("kind", ["container", "image", "host", "harness"])
