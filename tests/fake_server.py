@@ -36,6 +36,7 @@ def answer(peer, line):
     elif verb == "CRASH" or (verb == "CRASH-ONCE" and times_seen(rest) == 1):
         crash()
     elif verb == "ANSWER-THEN-CRASH":
+        time.sleep(float(rest or 0))
         running.clear()
         peer.sendall(b"250 last words\r\n")
         crash()

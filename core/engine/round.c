@@ -102,8 +102,9 @@ static bool all_timed_out(const task *current, size_t end)
 
 static void conclude_many(runner *self, task *current, health state)
 {
-    /* A server can answer a case and then die of it. */
-    size_t recent = state == HEALTHY ? 0 : 2 * self->concurrency;
+    /* A server can answer a case and then die of it. Only answers count as coming later, since
+     * any number of cases can be turned away before word of the death arrives. */
+    size_t recent = 2 * self->concurrency;
     /* One that answers wrongly may have done so since the round began. */
     if (self->round.ping_was_wrong)
         recent = self->round.next;
@@ -115,7 +116,8 @@ static void conclude_many(runner *self, task *current, health state)
     for (; current->first < self->round.next; current->first++) {
         attempt *next = current->attempts.items[current->first];
         outcome kind = next->latest.kind;
-        if (current->first + recent >= self->round.next || (state != HEALTHY && is_doubtful(kind)))
+        if (state != HEALTHY &&
+            (is_doubtful(kind) || next->answers_before + recent >= self->round.answers))
             try_again(next, false, &alone);
         else if (!is_doubtful(kind) || was_quiet)
             runner_commit(next);
@@ -244,6 +246,8 @@ static void on_case_done(void *context, result *answer)
     attempt *done = context;
     done->exchange = NULL;
     done->latest = *answer;
+    done->answers_before = done->runner->round.answers;
+    done->runner->round.answers += !is_doubtful(answer->kind);
     done->runner->round.in_flight--;
     send_more(done->runner);
 }
@@ -276,7 +280,7 @@ void round_begin(runner *self)
     task *current = self->round.task = runner_task(self);
     self->round.next = current->first;
     self->round.end = current->pace == PACE_ALONE ? current->first + 1 : current->attempts.count;
-    self->round.in_flight = 0;
+    self->round.in_flight = self->round.answers = 0;
     self->round.limit = time_limit(self, current->pace);
     self->round.began_at = now_microseconds();
     self->round.server_was_fresh = !self->server_used;

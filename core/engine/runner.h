@@ -18,7 +18,8 @@ typedef struct {
     result latest;
     outcome previous; /* of the try before, if that can be trusted */
     unsigned tries;
-    bool released; /* its result is final, and no longer ours to touch */
+    size_t answers_before; /* in its round */
+    bool released;         /* its result is final, and no longer ours to touch */
 } attempt;
 
 typedef enum {
@@ -57,7 +58,7 @@ struct runner {
 
     struct {
         task *task; /* NULL between rounds */
-        size_t next, end, in_flight;
+        size_t next, end, in_flight, answers;
         uint64_t began_at, limit;
         bool server_was_fresh;
         bool checking; /* the cases are done, and the server's health is awaited */

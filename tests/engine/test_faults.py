@@ -1,7 +1,7 @@
 """A target that misbehaves costs its own case only."""
 
 import pytest
-from fakes import fake_target, ordinary_cases, smtp_case
+from fakes import fake_on_host, fake_target, ordinary_cases, smtp_case
 from support import cornercase, run
 
 FAULTS = {
@@ -40,6 +40,19 @@ def test_a_crash_is_the_best_finding_and_keeps_the_log(faulty_run):
     assert sorted(finding["test_ids"]) == ["ANSWER-THEN-CRASH", "CRASH"]
     log = faulty_run.results["CRASH", "faulty"]["notes"]["log"]
     assert "about to crash" in log and "signal 11" in log
+
+
+def test_a_crash_after_a_late_answer_is_blamed_though_many_cases_overtook_it(tmp_path):
+    cases = [smtp_case("late", "ANSWER-THEN-CRASH 0.5"), *ordinary_cases(40)]
+    done = run(tmp_path, cases, *fake_on_host(tmp_path, "late", concurrency=2))
+    assert outcomes(done) == {**dict.fromkeys(range(40), "answered"), "late": "crashed"}
+
+
+def test_a_crash_after_an_answer_is_blamed_though_word_of_it_is_slow(tmp_path):
+    slow_to_tell = ["sh", "-c", "python3 -S server.py {{ports.main}}; sleep 0.3"]
+    options = fake_target(tmp_path, "slow", processes=[{"command": slow_to_tell}], concurrency=2)
+    done = run(tmp_path, [smtp_case("last", "ANSWER-THEN-CRASH"), *ordinary_cases(20)], *options)
+    assert outcomes(done) == {**dict.fromkeys(range(20), "answered"), "last": "crashed"}
 
 
 def test_replay_shows_a_crash(faulty_run):
