@@ -213,6 +213,20 @@ static size_t copies_worth_starting(const run_command *self)
     return copies < 1 ? 1 : copies < MOST_COPIES ? copies : MOST_COPIES;
 }
 
+/* getrusage() would report the parent's peak, where that was higher before exec. */
+static json_t *peak_memory_kb(void)
+{
+    static const char key[] = "VmHWM:";
+    buffer status = {0};
+    failure unknown;
+    const char *line = file_read("/proc/self/status", SIZE_MAX, &status, &unknown)
+                           ? strstr(buffer_text(&status), key)
+                           : NULL;
+    json_t *peak = line ? json_integer(strtoll(line + strlen(key), NULL, 10)) : json_null();
+    buffer_free(&status);
+    return peak;
+}
+
 /* The engine's own, without the servers' and the container engine's. */
 static void record_usage(const run_folder *run)
 {
@@ -221,9 +235,9 @@ static void record_usage(const run_folder *run)
     struct timeval processor;
     timeradd(&used.ru_utime, &used.ru_stime, &processor);
     json_object_set_new(run->record, "usage",
-                        json_pack("{sf sI}", "cpu_seconds",
+                        json_pack("{sf so}", "cpu_seconds",
                                   (double)processor.tv_sec + (double)processor.tv_usec / 1e6,
-                                  "peak_memory_kb", (json_int_t)used.ru_maxrss));
+                                  "peak_memory_kb", peak_memory_kb()));
 }
 
 static bool execute(run_command *self, uint64_t start, failure *why)

@@ -96,3 +96,9 @@ def test_a_reader_that_has_left_costs_no_file(tmp_path):
     os.close(writing)
     assert (tmp_path / "accepted").exists()
     assert "usage" in Run(tmp_path / "run").record
+
+
+def test_peak_memory_is_the_engines_own(tmp_path):
+    parents = b"x" * (300 << 20)
+    usage = run(tmp_path, ordinary_cases(1), targets=["smtpd"]).record["usage"]
+    assert 1000 < usage["peak_memory_kb"] < len(parents) / 1024
