@@ -4,15 +4,16 @@
 #include "base/memory.h"
 
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static char *beside_program(const char *folder, const char *name)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *path = format_text("%s/%s%s", dirname(program), folder, name);
-    free(program);
-    return path;
+    /* Not realpath(), which fails once an upgrade or a build has replaced the program. */
+    char program[PATH_MAX] = "";
+    bool known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    return format_text("%s/%s%s", known ? dirname(program) : "/proc/self/exe", folder, name);
 }
 
 char *program_path(const char *name)
