@@ -1,0 +1,148 @@
+"""The harnesses' first inputs, all made from the project's own files and from real exchanges."""
+
+import itertools
+import json
+import struct
+
+from fuzz import quic_peer
+from llm.test_sections import PAGED
+from support import ROOT, bundled_cases, read_lines, run, spread
+
+from llm import fakes as provider
+
+EVENT_END = b"\xfe\xfd\xfc"
+EVENT_KINDS = {"closed": 0, "reset": 1, "refused": 2, "failed": 3, "received": 6}
+RECORDED_ON = {"http": "nginx", "smtp": "aiosmtpd", "dns": "nsd", "bgp": "bird"}
+
+
+def as_json(value):
+    return json.dumps(value).encode()
+
+
+def files(*patterns):
+    return [path.read_bytes() for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+def scene(case, events, **setting):
+    played = (bytes([EVENT_KINDS[kind] << 4 | channel]) + data for kind, channel, data in events)
+    return as_json({"case": case, **setting}) + b"\n" + b"".join(e + EVENT_END for e in played)
+
+
+def events_of(transcript):
+    for entry in transcript:
+        data = entry.get("bytes", "")
+        if entry["event"] in EVENT_KINDS:
+            data = data.encode() if isinstance(data, str) else bytes.fromhex(data["hex"])
+            yield entry["event"], entry["channel"], data
+
+
+def recorded_replies(folder, driver):
+    """Each case is made a finding of its own, since a run keeps the transcripts of those."""
+    target = RECORDED_ON[driver]
+    short = [case for case in bundled_cases(driver) if len(as_json(case)) < 2000]
+    cases = {}
+    for number, case in enumerate(spread(short, 8 if driver == "bgp" else 24)):
+        case.pop("cites", None)
+        cases[case["test_id"]] = case | {"tag": f"C{number}", "expect": [{"outcome": "closed"}]}
+    done = run(folder, list(cases.values()), targets=[target])
+    settings = json.loads(files(f"containers/{target}/target.json")[0]).get("settings")
+    return [
+        scene(cases[line["test_id"]], events_of(line["transcript"]), settings=settings, **variant)
+        for line in read_lines(done.path / "exchanges.jsonl")
+        for variant in ({"recording": True}, {"rewrite_number": 7})
+        if line["test_id"] in cases
+    ]
+
+
+def quic_replies():
+    dialogues = {"server": quic_peer.server_dialogues(), "client": quic_peer.client_dialogues()}
+    controls = json.loads(files("drivers/quic/controls.json")[0])
+    return [
+        scene(case, [("received", 0, datagram) for datagram in dialogue], recording=True)
+        for case in controls + spread(bundled_cases("quic"), 30)
+        for dialogue in dialogues[case["tested_party"]]
+    ]
+
+
+def replies(folder, driver):
+    if driver == "exec":
+        line = as_json({"test_id": 1, "value": [1.5, "a", None], "notes": {"b": True}}) + b"\n"
+        return [scene({"test_id": 1}, [("received", 0, line)])]
+    return quic_replies() if driver == "quic" else recorded_replies(folder, driver)
+
+
+def cases(_, driver):
+    written = bundled_cases(driver, with_blanks=True)
+    blanks = [case for case in written if {"sweep", "limit_search"} & case.keys()]
+    return [as_json(case) for case in spread(written, 300) + blanks]
+
+
+def notations(value):
+    if isinstance(value, dict | list):
+        parts = list(value.values()) if isinstance(value, dict) else value
+        if any(isinstance(part, dict) and {"hex", "repeat"} & part.keys() for part in parts):
+            yield from map(as_json, [value, *parts])
+        for part in parts:
+            yield from notations(part)
+
+
+def link_message(*fields):
+    body = b"".join(struct.pack("=I", len(field)) + field + b"\0" for field in fields)
+    return struct.pack("=I", len(body)) + body
+
+
+def templates():
+    return [text for text in files("containers/*/*") if b"{{" in text]
+
+
+def descriptions():
+    pairs = [
+        [json.loads(schema), case]
+        for driver in RECORDED_ON
+        for schema in files(f"drivers/{driver}/case.schema.json")
+        for case in spread(bundled_cases(driver), 3)
+    ]
+    for schema, case in pairs:
+        for key in case.keys() - schema["properties"].keys():
+            del case[key]
+    described = files("containers/*/target.json", "templates/targets/*/target.json")
+    without_files = [{**json.loads(text), "files": {}, "image": "x"} for text in described]
+    return described + [as_json(value) for value in pairs + without_files]
+
+
+def model_replies():
+    reply = {"cases": bundled_cases("smtp")[:2]}
+    responses = [
+        provider.completion(reply),
+        provider.completion(None, "length", "no"),
+        provider.message(reply),
+        provider.openai_error(400, "maximum context length", code="context_length_exceeded"),
+        provider.anthropic_error(400, "invalid_request_error", "prompt is too long"),
+    ]
+    fenced = b"<think>{</think>\n```json\n" + as_json(reply) + b"\n```\n"
+    return [fenced, as_json(reply["cases"]), *(as_json(response[1]) for response in responses)]
+
+
+def records():
+    cases = spread(bundled_cases("http"), 3)
+    lines = b"\xef\xbb\xbf" + b"\r\n".join(map(as_json, cases))
+    return [lines, json.dumps(cases, indent=1).encode(), *files("drivers/*/controls.json")]
+
+
+OF_A_DRIVER = {"replies": replies, "cases": cases}
+OTHERS = {
+    "bytes": lambda: itertools.islice(notations(bundled_cases("http")), 200),
+    "description": descriptions,
+    "link": lambda: [b"\2" + link_message(b"write", b"file", b"/a", b"b") + link_message(b"")],
+    "log": lambda: [
+        b"site-1 loaded\nsite-2: why\nsite-2 refused\ncrashed" + end for end in (b"", b"\n")
+    ],
+    "model": model_replies,
+    "records": records,
+    "spec": lambda: [PAGED.encode(), *files("tests/llm/postcard.md", "docs/campaigns.md")],
+    "template": templates,
+}
+
+
+def seeds_for(harness, driver, folder):
+    return OF_A_DRIVER[harness](folder, driver) if driver else OTHERS[harness]()
