@@ -90,9 +90,10 @@ static json_t *groups_to_show(const json_t *groups)
 
 static json_t *finding_to_show(const dossier *facts, const json_t *found)
 {
-    static const char *const as_they_are[] = {
-        "id",      "targets",    "differing", "score",     "driver",  "kind",     "reasons",
-        "section", "case_count", "ranges",    "published", "caveats", "analysis", NULL};
+    static const char *const as_they_are[] = {"id",      "targets",    "differing", "score",
+                                              "driver",  "kind",       "reasons",   "section",
+                                              "topic",   "case_count", "ranges",    "published",
+                                              "caveats", "analysis",   NULL};
     json_t *shown = members_of(found, as_they_are), *ids = json_array();
     const json_t *lead = json_object_get(found, "lead"), *all = json_object_get(found, "test_ids");
     for (size_t i = 0; i < json_array_size(all) && i < MAX_CASES_NAMED; i++)

@@ -46,6 +46,9 @@ static void print_heading(const json_t *found, buffer *text)
     printf("%s\n", style("\033[0m"));
     buffer_resize(text, 0);
 
+    buffer_add_text(text, json_text_at(found, "kind", ""));
+    print_row("kind", text, ROW_SIZE);
+
     const json_t *lead = json_object_get(found, "lead");
     json_int_t others = json_integer_at(found, "case_count", 1) - 1;
     if (json_object_get(found, "section"))

@@ -6,6 +6,7 @@
 #include "triage/wording.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void set_if_any(json_t *object, const char *key, json_t *array)
 {
@@ -40,6 +41,8 @@ static json_t *finding_to_json(const ledger *self, const finding *found)
     if (*section && (!made->standing || made->level))
         json_object_set_new(line, "section", json_string(section));
     free(section);
+    if (!made->standing && json_object_get(lead->test_case, "topic"))
+        json_object_set(line, "topic", json_object_get(lead->test_case, "topic"));
     if (made->level && *made->level)
         json_object_set_new(line, "level", json_string(made->level));
     set_if_any(line, "expect", lead->expect);
@@ -71,6 +74,17 @@ static void write_finding(const ledger *self, const finding *found, FILE *out)
     fputs("]}\n", out);
 }
 
+/* What the target said as it crashed or refused the set-up; or NULL. */
+static json_t *log_of(const roster *targets, const candidate *lead, const char *name)
+{
+    size_t index = roster_index(targets, name);
+    const char *text = index < lead->target_count ? lead->results[index].notes : NULL;
+    json_t *notes = text ? json_parse(text, strlen(text), NULL) : NULL;
+    json_t *log = json_incref(json_object_get(notes, "log"));
+    json_decref(notes);
+    return log;
+}
+
 static void write_exchanges(const ledger *self, const candidate *lead, FILE *out)
 {
     json_t *findings = json_array(), *value;
@@ -79,8 +93,9 @@ static void write_exchanges(const ledger *self, const candidate *lead, FILE *out
         json_array_append_new(findings, json_string(name));
     json_object_foreach (json_object_get(self->transcripts, lead->id), name, value) {
         json_t *line =
-            json_pack("{sO ss sO sO}", "test_id", json_object_get(lead->test_case, "test_id"),
-                      "target", name, "findings", findings, "transcript", value);
+            json_pack("{sO ss sO sO so*}", "test_id", json_object_get(lead->test_case, "test_id"),
+                      "target", name, "findings", findings, "transcript", value, "log",
+                      log_of(&self->targets, lead, name));
         json_dumpf(line, out, JSON_COMPACT);
         fputc('\n', out);
         json_decref(line);

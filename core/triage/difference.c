@@ -69,10 +69,13 @@ static void add_cells(search *state, const char *path, const json_t *schema, con
     for (size_t i = 0; i < count; i++)
         if (json_equal(json_array_get(columns, i), json_object_get(schema, "named_by")))
             naming = i;
-    char *name = cell_of(reference, naming, count);
+    char *name = cell_of(reference, naming, count), *own_name = cell_of(row, naming, count);
+    /* Rows of different sorts have nothing else to compare. */
+    bool same_sort = !json_object_get(schema, "named_by") || strcmp(name, own_name) == 0;
+    free(own_name);
     for (size_t i = 0; i < count; i++) {
         char *own = cell_of(row, i, count), *other = cell_of(reference, i, count);
-        if (strcmp(own, other) != 0) {
+        if ((same_sort || i == naming) && strcmp(own, other) != 0) {
             char *text =
                 format_text("%s: %s differs", path, json_string_value(json_array_get(columns, i)));
             add_difference(state, text, false, name);

@@ -28,7 +28,7 @@ def hostile_run(tmp_path_factory):
         version=["printf", "<b>1</b>\\033[2J\\377"],
     )
     shutil.copy(Path(__file__).with_name("hostile_server.py"), folder / "targets/hostile")
-    texts = dict.fromkeys(["description", "tag", "constraint", "published"], HOSTILE)
+    texts = dict.fromkeys(["description", "tag", "topic", "constraint", "published"], HOSTILE)
     case = smtp_case(
         HOSTILE[:190],
         [HOSTILE.replace("\n", ""), {"hex": "00ff"}],

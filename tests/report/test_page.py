@@ -2,6 +2,7 @@
 
 import pytest
 import support
+from dns_cases import dns_case
 from report.aids import MARKUP, copy_of, edit_record, report
 
 
@@ -55,6 +56,16 @@ def test_a_link_opens_a_finding_with_its_answers_and_exchange(real_run, open_rep
     page.click(f".finding[data-id={first['id']}]")
     page.wait_for_selector(f"#detail a[href='#{first['id']}']")
     assert page.url.endswith(first["id"])
+
+
+def test_a_refusal_is_shown_in_the_servers_words_and_found_by_its_topic(open_report, tmp_path):
+    case = dns_case(1, "www 300 IN A <img>\n", "www.example.test. A")
+    case |= {"topic": "addresses", "expect": [{"responses": [{}]}]}
+    run = support.run(tmp_path, [case], targets=["nsd"])
+    page = open_report(run)
+    assert "invalid IPv4 address '<img>'" in page.inner_text(".log")
+    page.fill("#search", "addresses")
+    assert "addresses" in page.inner_text(".finding")
 
 
 def test_search_and_filters(real_run, open_report):

@@ -150,6 +150,8 @@ UNIT_TEST(a_habit_in_one_cell_excuses_no_other)
                   "4:c");
     assert_judged(&control, (sample){"{}", {usual, usual, "{'rows': ['a 1 x y', 'b 2 x y']}"}},
                   "4:c");
+    assert_judged(&control, (sample){"{}", {usual, usual, "{'rows': ['a 1 x y', 'c 2 z']}"}},
+                  "4:c [rows: sort differs]");
 }
 
 int main(void)

@@ -5,7 +5,7 @@ const DUMP_WIDTH = 16;
 function readExchanges() {
   try {
     const lines = JSON.parse(byId("exchanges").textContent);
-    return new Map(lines.map((line) => [`${line.target} ${line.test_id}`, line.transcript]));
+    return new Map(lines.map((line) => [`${line.target} ${line.test_id}`, line]));
   } catch {
     // The file was copied in unparsed, and the rest of the page can do without it.
     return new Map();
@@ -69,7 +69,7 @@ function exchangePane(finding, names, first) {
   );
   const text = element("pre");
   choice.onchange = () => {
-    const transcript = exchanges.get(`${choice.value} ${finding.lead}`);
+    const { transcript } = exchanges.get(`${choice.value} ${finding.lead}`);
     const numbered = transcript.some(({ channel }) => channel > 0);
     text.replaceChildren(...transcript.map((entry) => entryLines(entry, numbered)));
   };
@@ -80,7 +80,7 @@ function exchangePane(finding, names, first) {
 
 function exchangePanes(finding) {
   const all = finding.groups.flatMap((group) => group.targets);
-  const names = all.filter((name) => exchanges.get(`${name} ${finding.lead}`)?.length);
+  const names = all.filter((name) => exchanges.get(`${name} ${finding.lead}`)?.transcript?.length);
   if (!names.length)
     return element("p.quiet", "This page holds no exchange for the case; replay shows it.");
   const differs = (name) => finding.differing.includes(name);
@@ -89,4 +89,12 @@ function exchangePanes(finding) {
     "div.exchanges",
     pair.map((name) => exchangePane(finding, names, name)),
   );
+}
+
+// What the targets said as they crashed or refused the set-up.
+function logBlocks(finding) {
+  return finding.differing.map((name) => {
+    const log = exchanges.get(`${name} ${finding.lead}`)?.log;
+    return log && heading(`The log of ${name}`, element("pre.log", log));
+  });
 }

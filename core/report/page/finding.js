@@ -6,7 +6,8 @@ function changeBadge({ change }) {
 }
 
 function findingRow(finding) {
-  const facts = [finding.section, counted(finding.case_count, "case"), finding.reasons?.[0]];
+  const { section, topic, case_count, reasons } = finding;
+  const facts = [section, topic, counted(case_count, "case"), reasons?.[0]];
   return element(
     "a.finding",
     attributes({ href: `#${finding.id}`, "data-id": finding.id }),
@@ -106,6 +107,7 @@ function findingDetail(finding) {
     notes(finding),
     heading(`Case ${finding.lead}`, inputTable(finding.input)),
     heading("Answers", answers, answersTable(finding)),
+    logBlocks(finding),
     heading("Exchange (> sent, < received)", exchangePanes(finding)),
     finding.cites.length > 0 && heading("Specification", finding.cites.map(citeBlock)),
     heading(

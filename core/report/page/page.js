@@ -33,6 +33,7 @@ function searchText(finding) {
     titleOf(finding),
     description,
     section,
+    finding.topic,
     reasons,
     test_ids,
     lead,
