@@ -43,9 +43,19 @@ static void add_block(buffer *out, const char *language, buffer *text, size_t li
     buffer_free(text);
 }
 
+/* One case can lead several targets' findings, and the model may have written of another's. */
+static const char *models_title(const draft *parts)
+{
+    const json_t *analysis = member(parts, "analysis");
+    const json_t *blamed = json_object_get(analysis, "suspects");
+    bool fits = !json_array_size(blamed) || json_has_text(blamed, parts->target_name);
+    const char *title = json_text_at(analysis, "title", "");
+    return fits && *title ? title : NULL;
+}
+
 static void add_title(buffer *out, const draft *parts)
 {
-    const char *title = json_text_at(member(parts, "analysis"), "title", NULL);
+    const char *title = models_title(parts);
     const json_t *lead = member(parts, "lead");
     buffer text = {0};
     if (title) {
@@ -84,6 +94,12 @@ static void add_analysis(buffer *out, const json_t *analysis)
     buffer_format(&text, ", and may be wrong. Its verdict is \"%s\", with confidence %lld of 10.",
                   json_text_at(analysis, "verdict", ""),
                   json_integer_at(analysis, "confidence", 0));
+    const json_t *blamed = json_object_get(analysis, "suspects");
+    if (json_array_size(blamed)) {
+        buffer_add_text(&text, " It blames ");
+        add_names(&text, blamed, ", ");
+        buffer_add_text(&text, ".");
+    }
     add_paragraph(out, "## A model's explanation\n\nThis was written by the model ", &text);
     buffer_format(&text, "%s\"", json_text_at(analysis, "comment", ""));
     add_paragraph(out, "> \"", &text);

@@ -122,6 +122,18 @@ def test_the_sentence_comes_from_an_rfc_at_hand(real_run, tmp_path):
     assert "".join(quoted.split())[:40] in "".join(text.split())
 
 
+def test_a_models_title_heads_only_the_drafts_of_those_it_blames(real_run, tmp_path):
+    run = copy_of(real_run, tmp_path)
+    lead, [suspect, *_] = run.findings[0]["lead"]["test_id"], run.findings[0]["targets"]
+    for blamed in suspect, "another":
+        judgement = {"test_id": lead, "title": "It is wrong", "suspects": [blamed]}
+        support.write_lines(run.path / "analysis.jsonl", [judgement])
+        report(run)
+        draft = draft_on(run, lead, suspect)
+        assert draft.startswith("# It is wrong") == (blamed == suspect)
+        assert f"It blames {blamed}." in draft
+
+
 def test_a_crash_comes_with_its_log(tmp_path):
     run = support.run(tmp_path, [smtp_case("fatal", "CRASH")], *fake_target(tmp_path, "frail"))
     report(run)
