@@ -200,25 +200,36 @@ static void observe_table(state *run, node router, table *found)
     observe_for(run, "prefixes", router, sorted_array(&found->prefixes));
 }
 
+/* The data of `notification` where RFC 4271 fixes it, else null. */
+static cc_value *error_data(state *run, const char *notification)
+{
+    static const uint8_t version_4[] = {0, 4};
+    bool names_version = strcmp(notification, "2/1") == 0;
+    if (!names_version && strcmp(notification, "1/2") != 0 && strcmp(notification, "1/3") != 0)
+        return host->new_null();
+    cc_bytes data = {run->notification + 2, run->notification_size - 2};
+    if (!names_version || data.size != sizeof version_4 ||
+        memcmp(data.data, version_4, data.size) == 0)
+        return hex_value(data);
+    /* Every wrong version is the same mistake, even where it changes from run to run. */
+    host->note(run->exchange, "errorData", hex_value(data));
+    return host->new_text("another version");
+}
+
 static void observe_session(state *run)
 {
-    static const char *const with_fixed_data[] = {"1/2", "1/3", "2/1"};
     const session *r1 = &run->sessions[R1_TO_R2];
     const uint8_t *error = run->notification;
-    bool notified = run->notification_size > 0, data_is_fixed = false;
+    bool notified = run->notification_size > 0;
     char text[sizeof "255/255"];
     (void)snprintf(text, sizeof text, "%u/%u", error[0], error[1]);
-    for (size_t i = 0; i < sizeof with_fixed_data / sizeof *with_fixed_data; i++)
-        data_is_fixed |= strcmp(text, with_fixed_data[i]) == 0;
 
     cc_exchange *exchange = run->exchange;
     host->observe(exchange, "established", host->new_boolean(r1->stage == UP));
     host->observe(exchange, "openAS", host->new_integer(r1->router_offer.as));
     host->observe(exchange, "notification", notified ? host->new_text(text) : host->new_null());
     host->observe(exchange, "errorCode", notified ? host->new_integer(error[0]) : host->new_null());
-    host->observe(exchange, "errorData",
-                  data_is_fixed ? hex_value((cc_bytes){error + 2, run->notification_size - 2})
-                                : host->new_null());
+    host->observe(exchange, "errorData", error_data(run, text));
 }
 
 /* A slow query is no fault of a router that has just settled, so it must not end as `timeout`. */

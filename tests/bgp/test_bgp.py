@@ -22,10 +22,6 @@ ROUTERS = ["frr", "gobgp", "bird", "openbgpd"]
 UNSETTLED = {"error", "timeout", "flaky", "inconclusive"}
 KNOWN_UNSETTLED = {
     ("open-29-octets", "openbgpd"),  # it sends no route to a peer that names no address family
-    ("hold-time-1", "openbgpd"),  # it accepts these, and its timer may then run out
-    ("hold-time-2", "openbgpd"),
-    ("version-3", "bird"),  # the data of its NOTIFICATION varies
-    ("version-5", "bird"),
 }
 
 
@@ -131,6 +127,25 @@ def test_each_kind_of_case_gets_the_answer_that_the_rfc_wants(tmp_path):
         "(65001) 100",
         "(65004) 400 500",
     ]
+
+
+def assert_steadily_accused(folder, router, *test_ids):
+    done = run(folder, bundled(*test_ids), "--repeat", 4, targets=[router])
+    assert not unsettled(done)
+    assert all(done.suspects(test_id) == {router} for test_id in test_ids)
+    return done
+
+
+def test_a_wrong_version_is_one_answer_whatever_its_number(tmp_path):
+    done = assert_steadily_accused(tmp_path, "bird", "version-3")
+    assert done.answers["version-3", "bird"]["errorData"] == "another version"
+    assert len(bytes.fromhex(done.results["version-3", "bird"]["notes"]["errorData"])) == 2
+
+
+@pytest.mark.long
+def test_a_hold_time_that_is_too_short_never_runs_out(tmp_path):
+    done = assert_steadily_accused(tmp_path, "openbgpd", "hold-time-1", "hold-time-2")
+    assert {answer["notification"] for answer in done.answers.values()} == {None}
 
 
 def test_a_second_path_and_a_rejected_configuration(tmp_path):
