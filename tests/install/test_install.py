@@ -1,11 +1,14 @@
 """The installed tree, moved away from where it was put."""
 
 import os
+import re
+import shlex
 import subprocess
 
 import pytest
+from llm.fakes import Server, completion, extracted, ids_in, judged
 from pages import follow, walk_links
-from support import BUILD, ROOT, Run
+from support import BUILD, ROOT, Run, read_lines
 
 
 def output(*words, **options):
@@ -38,6 +41,15 @@ def test_all_data_is_there_and_no_link_leads_out(prefix, user):
     assert os.access(prefix / "share/cornercase/containers/base/debian-install", os.X_OK)
 
 
+def test_a_running_program_finds_its_files_after_an_upgrade(prefix, user):
+    printed = user(f"""
+        program='{prefix}/lib/cornercase/cornercase'
+        exec 3<"$program"
+        cp "$program" "$program.new" && mv "$program.new" "$program"
+        /proc/self/fd/3 drivers new line""")
+    assert "Wrote line/driver.c" in printed
+
+
 @pytest.mark.parametrize("place", ["share/doc/cornercase", "share/cornercase"])
 def test_the_manual_is_whole_and_its_links_resolve(prefix, place):
     pages, broken = walk_links(prefix / place / "README.md")
@@ -63,21 +75,49 @@ def test_pkg_config_finds_the_header(prefix):
     assert os.path.samefile(folder.strip().replace("\\ ", " "), prefix / "include")
 
 
-def test_the_manual_page_and_completion_know_every_command(prefix, user):
-    def complete(*words):
+@pytest.fixture
+def complete(prefix, user):
+    def offered(*words):
+        words = ["cornercase", *words]
         return user(f"""
             . '{prefix}/share/bash-completion/completions/cornercase'
-            COMP_WORDS=({" ".join(words)}) COMP_CWORD={len(words) - 1}
-            _cornercase cornercase {words[-1]} {words[-2]}
+            COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1}
+            _cornercase cornercase {shlex.join([words[-1], words[-2]])}
             echo "${{COMPREPLY[@]}}" """).split()
 
-    commands = complete("cornercase", "''")
-    page = (prefix / "share/man/man1/cornercase.1").read_text()
-    assert "run" in commands
-    assert [name for name in commands if f"\\fB{name}\\fR" not in page] == []
-    assert complete("cornercase", "run", "--iso") == ["--isolate"]
-    assert complete("cornercase", "targets", "ch") == ["check"]
-    assert complete("cornercase", "run", "sm") == ["smtp"]
+    return offered
+
+
+def test_the_manual_page_and_completion_know_every_command_and_option(prefix, user, complete):
+    page = (prefix / "share/man/man1/cornercase.1").read_text().replace("\\-", "-")
+    parts = dict(re.findall(r"^\.SS (\w+)$(.*?)(?=^\.S[SH])", page, re.M | re.S))
+    commands = re.findall(r"^  (\w+) ", user("cornercase --help"), re.M)
+    assert "run" in commands and complete("") == list(parts) == commands
+    for command in commands:
+        options = re.findall(r"^  (--\S+)", user(f"cornercase {command} --help"), re.M)
+        assert options and complete(command, "--") == [*options, "--help"]
+        assert re.findall(r"^\\fB(--\S+?)\\fR", parts[command], re.M) == options
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("--v", "--version"),
+        ("targets ch", "check"),
+        ("targets check ex", "exim"),
+        ("targets new a --kind h", "host harness"),
+        ("drivers show sm", "smtp"),
+        ("run http sm", "smtp"),
+        ("run --out sm", ""),
+        ("run --fail-on n", "new none"),
+        ("run --target-path mine --target mi", "mine"),
+        ("campaign --provider o", "openai ollama"),
+        ("campaign --variant sc", "sc scr"),
+    ],
+)
+def test_completion_offers_values(user, complete, line, offered):
+    user("cornercase targets new mine --driver smtp")
+    assert complete(*line.split()) == offered.split()
 
 
 @pytest.mark.long
@@ -90,12 +130,74 @@ def test_the_debian_package_runs_where_it_is_unpacked(tmp_path):
     assert Run(tmp_path / "first").answers["dots", "mine"]["status_code"] == 200
 
 
+@pytest.fixture(scope="module")
+def tutorial(prefix, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tutorial")
+    follow("docs/tutorial.md", folder, prefix / "bin")
+    return folder / "redis"
+
+
 @pytest.mark.long
-def test_the_tutorial(prefix, tmp_path):
-    follow("docs/tutorial.md", tmp_path, prefix / "bin")
-    run = Run(tmp_path / "redis/first")
+def test_the_tutorial(tutorial):
+    run = Run(tutorial / "first")
     for server in ("redis", "valkey"):
         assert run.answers["inline", server]["value"] == "PONG"
         assert run.answers["largest-step", server]["value"] == str(2**63 - 1)
         assert run.answers["step-too-large", server]["type"] == "error"
     assert [finding["test_ids"] for finding in run.findings] == [["library-name"]]
+
+
+REQUESTS = {
+    "A length MUST NOT be negative.": ["*1\r\n$4\r\nPING\r\n", "*1\r\n$-1\r\n"],
+    "A library's name MUST NOT hold a space.": [
+        "CLIENT SETINFO LIB-NAME a\r\n",
+        "CLIENT SETINFO LIB-NAME 'a b'\r\n",
+    ],
+}
+
+
+def scripted(request):
+    if "## Anomalies" in request.prompt:
+        return completion(judged(request.prompt))
+    if not ids_in(request.prompt):
+        return completion(extracted(request.prompt))
+    entries = []
+    for id in ids_in(request.prompt):
+        rest = request.prompt.split(f"### {id} ")[1].split("\n#")[0]
+        (pair,) = (pair for sentence, pair in REQUESTS.items() if sentence in rest)
+        sides = zip(("Positive", "Negative"), pair, strict=True)
+        cases = [{"tag": tag, "description": tag, "request": sent} for tag, sent in sides]
+        entries.append({"id": id, "cases": cases})
+    return completion({"constraints": entries})
+
+
+@pytest.mark.long
+def test_the_model_stages_take_the_tutorials_driver(prefix, tutorial):
+    lengths, names = REQUESTS
+    (tutorial / "resp.md").write_text(f"# 1. Lengths\n\n{lengths}\n\n# 2. Names\n\n{names}\n")
+    (line,) = re.findall(
+        r"^cornercase (campaign .*)", (ROOT / "docs/tutorial.md").read_text(), re.M
+    )
+    model = Server(scripted)
+    try:
+        words = [*line.split(), *model.options(), "--reply-cache", "replies"]
+        variables = os.environ | {"no_proxy": "127.0.0.1"}
+        output(prefix / "bin/cornercase", *words, cwd=tutorial, env=variables)
+    finally:
+        model.close()
+
+    assert all("One RESP request" in prompt for prompt in model.prompts)
+    folder = tutorial / "campaign-resp"
+    assert [row["sentence"] for row in read_lines(folder / "constraints.jsonl")] == [*REQUESTS]
+    ids = {case["request"]: case["test_id"] for case in read_lines(folder / "cases.jsonl")}
+    run = Run(folder / "run")
+    types = {
+        server: [run.answers[ids[sent], server]["type"] for sent in sum(REQUESTS.values(), [])]
+        for server in ("redis", "valkey")
+    }
+    assert types == {
+        "redis": ["simple", "error", "error", "error"],
+        "valkey": ["simple", "error", "simple", "error"],
+    }
+    (analysis,) = read_lines(folder / "run/analysis.jsonl")
+    assert analysis["test_id"] == ids[REQUESTS[names][0]] and analysis["triaged"]
