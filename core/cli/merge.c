@@ -30,7 +30,7 @@ int command_merge(int argc, char **argv)
         CONCLUSION_OPTIONS(wanted),
         DRIVER_PATH_OPTION(known),
     };
-    command_line syntax = {"merge RUN... --out RUN",
+    command_line syntax = {"merge RUN... [options]",
                            "Joins the shards of one campaign.",
                            options,
                            COUNT_OF(options),

@@ -193,7 +193,7 @@ int command_replay(int argc, char **argv)
         RERUN_OPTIONS(self.known, self.mode.timeout_ms),
     };
     command_line syntax = {
-        "replay RUN ID --target NAME",
+        "replay RUN ID [--target NAME] [options]",
         "Runs one case, or a finding's lead case, again on one fresh target, and\n"
         "shows the exchange and the target's log.",
         options,

@@ -279,7 +279,7 @@ int command_run(int argc, char **argv)
                         .conclusion.findings_shown = DEFAULT_FINDINGS_SHOWN,
                         .cases = {.shard = 1, .shard_count = 1}};
     const option options[] = {
-        {"target", "NAME", "Run on this target; repeatable (default: the driver's whole set)",
+        {"target", "NAME", "Run on this target; repeatable (default: the driver's default set)",
          .texts = &self.target_names},
         {"driver", "NAME", "The driver of cases that name none",
          .text = &self.cases.default_driver},

@@ -52,7 +52,7 @@ bool stage_parse(stage_command *command, command_line syntax, unsigned groups, i
          {"threshold", "N", "The confidence that triage asks for (8)",
           .number = &command->analysis.threshold, 0, 10}},
         {RUN_OPTIONS,
-         {"target", "NAME", "Run on this target, not the driver's whole set (repeatable)",
+         {"target", "NAME", "Run on this target, not the driver's default set (repeatable)",
           .texts = &command->target_names}},
         {RUN_OPTIONS, {"jobs", "N", "As for run", .text = &command->engine_jobs}},
         {ANALYSIS_OPTIONS | RUN_OPTIONS, TARGET_PATH_OPTION(command->known)},
