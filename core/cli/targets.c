@@ -32,16 +32,27 @@ static int compare_by_driver(const void *a, const void *b)
     return order ? order : strcmp(first->name, second->name);
 }
 
+static int name_width(const list *targets)
+{
+    size_t width = strlen("TARGET");
+    for (size_t i = 0; i < targets->count; i++) {
+        size_t size = strlen(((target *)targets->items[i])->name);
+        width = size > width ? size : width;
+    }
+    return (int)width;
+}
+
 static bool list_targets(catalog *known, list *chosen, failure *why)
 {
     list *shown = chosen->count ? chosen : &known->targets;
     qsort(shown->items, shown->count, sizeof(void *), compare_by_driver);
     if (!images_look_up(&known->images, shown, why))
         failure_report(why);
-    printf("%-16s %-7s %-8s %-17s %s\n", "TARGET", "DRIVER", "DEFAULT", "IMAGE", "SUMMARY");
+    int width = name_width(shown);
+    printf("%-*s %-7s %-8s %-17s %s\n", width, "TARGET", "DRIVER", "DEFAULT", "IMAGE", "SUMMARY");
     for (size_t i = 0; i < shown->count; i++) {
         const target *next = shown->items[i];
-        char *row = format_text("%-16s %-7s %-8s %-17s %s", next->name, next->driver_name,
+        char *row = format_text("%-*s %-7s %-8s %-17s %s", width, next->name, next->driver_name,
                                 next->in_default_set ? "yes" : "no", image_state(known, next),
                                 json_text_at(next->description, "summary", ""));
         print_safely(stdout, row);
@@ -66,7 +77,7 @@ static bool build_targets(catalog *known, list *chosen, failure *why)
         const char *id = image_provide(&known->images, next, why);
         progress_clear();
         if (id) {
-            printf("%-16s %.19s\n", next->name, id);
+            printf("%-*s %.19s\n", name_width(chosen), next->name, id);
             continue;
         }
         failure_prefix(why, "the image of %s did not build: ", next->name);
