@@ -1,5 +1,10 @@
 import pytest
-from suite_checks import assert_isolate_agrees, assert_suite_size, run_measured
+from suite_checks import (
+    assert_documented_findings_hold,
+    assert_isolate_agrees,
+    assert_suite_size,
+    run_measured,
+)
 from support import bundled_cases, needs_shared, run
 
 ALL = ["nginx", "apache", "lighttpd", "caddy", "h2o"]
@@ -84,3 +89,8 @@ def test_all_targets_answer_as_recorded_and_the_right_ones_are_suspect(tmp_path)
 @pytest.mark.long
 def test_isolate_agrees_on_the_whole_suite(tmp_path):
     assert_isolate_agrees(tmp_path, "http")
+
+
+@pytest.mark.long
+def test_the_documented_findings_hold(tmp_path):
+    assert_documented_findings_hold(tmp_path, "http")

@@ -1,6 +1,11 @@
 import pytest
-from suite_checks import assert_isolate_agrees, assert_suite_size, run_measured
-from support import bundled_cases, needs_shared, run
+from suite_checks import (
+    assert_documented_findings_hold,
+    assert_isolate_agrees,
+    assert_suite_size,
+    run_measured,
+)
+from support import bundled_cases, needs_shared, read_lines, run
 
 ALL = ["aiosmtpd", "smtpd", "opensmtpd", "mailpit", "postfix", "exim"]
 TWO = ["smtpd", "postfix"]
@@ -25,6 +30,12 @@ def test_the_published_bugs_are_found_and_marked(tmp_path):
     assert all(finding["published"] for finding in done.findings)
 
 
+def test_every_limit_search_starts_from_a_value_that_is_taken(tmp_path):
+    searches = [case for case in bundled_cases("smtp", with_blanks=True) if "limit_search" in case]
+    limits = read_lines(run(tmp_path, searches, targets=TWO).path / "limits.jsonl")
+    assert {limit["status"] for limit in limits} == {"found", "above_max"}
+
+
 def test_isolate_agrees_on_a_sample(tmp_path):
     assert_isolate_agrees(tmp_path, bundled_cases("smtp")[::60], TWO)
 
@@ -44,3 +55,8 @@ def test_all_targets_answer_as_recorded_and_the_right_ones_are_suspect(tmp_path)
 @pytest.mark.long
 def test_isolate_agrees_on_the_whole_suite(tmp_path):
     assert_isolate_agrees(tmp_path, "smtp")
+
+
+@pytest.mark.long
+def test_the_documented_findings_hold(tmp_path):
+    assert_documented_findings_hold(tmp_path, "smtp")
