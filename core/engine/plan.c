@@ -36,9 +36,11 @@ static void *allocate_for_case(cc_plan *plan, size_t size)
 
 static bool has_room(cc_plan *plan, size_t size)
 {
-    if (plan->size + size > MAX_CASE_BYTES)
-        reject(plan, NULL, "the case needs more than the limit of %d MiB", MAX_CASE_BYTES >> 20);
-    return plan->size + size <= MAX_CASE_BYTES;
+    if (plan->size + size <= MAX_CASE_BYTES)
+        return true;
+    plan->too_large = true;
+    reject(plan, NULL, "the case needs more than the limit of %d MiB", MAX_CASE_BYTES >> 20);
+    return false;
 }
 
 static const cc_bytes nothing = {(const uint8_t *)"", 0};
@@ -203,8 +205,10 @@ cc_plan *plan_make(const driver *owner, json_t *test_case, unsigned number, fail
                       .rejection = why};
     call_prepare(plan);
     if (plan->rejected) {
+        /* Intake let the case in as written, and rewriting can take it past the limit. */
+        bool try_as_written = number != 0 && plan->too_large;
         plan_free(plan);
-        return NULL;
+        return try_as_written ? plan_make(owner, test_case, 0, why) : NULL;
     }
     /* A case that would have been rewritten to share a server cannot share one as written. */
     if (plan->rewritten && number == 0) {

@@ -22,7 +22,7 @@ struct cc_plan {
     size_t size; /* of the memory that the driver asked for */
     arena memory;
     failure *rejection;
-    bool rejected;
+    bool rejected, too_large;
 };
 
 /* Checks a case from outside against the schemas. A message opens with the key. */

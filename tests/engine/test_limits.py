@@ -114,3 +114,12 @@ def test_an_endless_reply_is_cut_off(tmp_path):
     done = run(tmp_path, cases, *options, preexec_fn=capped)
     assert [result["outcome"] for result in done.results.values()] == ["inconclusive"] * 4
     assert all("16 MiB" in result["notes"]["reason"] for result in done.results.values())
+
+
+def test_a_case_that_only_rewriting_takes_past_the_limit_runs_as_written(tmp_path):
+    records = "@ 300 IN SOA ns hostmaster 1 3600 600 86400 300\n@ 300 IN NS ns.other.test.\n"
+    zone = [records, repeat([";", repeat("c", 1022), "\n"], 10 * 1024)]
+    queries = [{"name": "example.test.", "type": "SOA"}]
+    case = {"test_id": 1, "origin": "example.test.", "zone": zone, "queries": queries}
+    [response] = run(tmp_path, [case], targets=["nsd"]).answers[1, "nsd"]["responses"]
+    assert response["rcode"] == "NOERROR" and response["aa"]
