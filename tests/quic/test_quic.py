@@ -75,6 +75,13 @@ def test_the_suite_has_the_papers_counts_for_tls_alone():
     assert len(tags) >= 328 and len({tag.partition("_")[0] for tag in tags}) >= 136
 
 
+def test_a_refusal_and_silence_are_allowed_together():
+    """A server may choose between them at random, and that must never make a finding."""
+    for item in bundled_cases("quic"):
+        refusable = {"handshake_status": "failure"} in item["expect"]
+        assert refusable == ({"outcome": "timeout"} in item["expect"]), item["test_id"]
+
+
 @needs_shared
 def test_two_targets_answer_as_recorded(tmp_path):
     run_recorded(tmp_path, TWO)
