@@ -5,8 +5,10 @@
 #include "case/test_case.h"
 #include "triage/wording.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static void set_if_any(json_t *object, const char *key, json_t *array)
 {
@@ -23,6 +25,37 @@ static json_t *caveats_of(const ledger *self, target_set deviants)
             json_array_append_new(caveats, json_sprintf("%s: %s", self->targets.names[i],
                                                         json_text_at(entry, "caveat", "")));
     return caveats;
+}
+
+static bool is_name_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '-';
+}
+
+/* As a whole word, in any case, and without the version of NAME@WORD. */
+static bool mentions(const char *text, const char *target_name)
+{
+    size_t size = strcspn(target_name, "@");
+    for (const char *at = text; *at; at++)
+        if ((at == text || !is_name_character(at[-1])) && strncasecmp(at, target_name, size) == 0 &&
+            !is_name_character(at[size]))
+            return true;
+    return false;
+}
+
+/* A case that rebuilds one server's known bug can show another's, which is a discovery. */
+static json_t *published_about(const roster *targets, target_set deviants, const json_t *all)
+{
+    json_t *fitting = json_array(), *text;
+    size_t index;
+    json_array_foreach (all, index, text) {
+        target_set named = 0;
+        for (size_t i = 0; i < targets->count; i++)
+            named |= mentions(json_string_value(text), targets->names[i]) ? target_bit(i) : 0;
+        if (!named || (named & deviants))
+            json_array_append(fitting, text);
+    }
+    return fitting;
 }
 
 /* All but `test_ids`, which is streamed. */
@@ -46,7 +79,9 @@ static json_t *finding_to_json(const ledger *self, const finding *found)
     if (made->level && *made->level)
         json_object_set_new(line, "level", json_string(made->level));
     set_if_any(line, "expect", lead->expect);
-    set_if_any(line, "published", found->published);
+    json_t *published = published_about(&self->targets, made->deviants, found->published);
+    set_if_any(line, "published", published);
+    json_decref(published);
     json_t *ranges = ranges_to_json(&found->ranges, lead->test_case);
     set_if_any(line, "ranges", ranges);
     json_decref(ranges);

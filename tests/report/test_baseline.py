@@ -175,6 +175,13 @@ def test_an_id_outlasts_a_case_that_tells_its_suspects_apart(tmp_path):
     ]
 
 
+def test_a_published_bug_marks_only_the_target_that_it_names(tmp_path):
+    suite = [{**SUITE[2], "published": "Newer, or a folder, says 500"}]
+    run = run_versions(tmp_path, ["VRFY=502"], [OLD_BUG], suite=suite)
+    marked = {found["targets"][0]: "published" in found for found in run.findings}
+    assert marked == {"older": False, "newer": True}
+
+
 def test_a_topic_joins_sections_and_parts_one(tmp_path):
     suite = [{**each, "topic": "simple commands"} for each in SUITE[:3]] + SUITE[3:]
     run = run_server(tmp_path, "NOOP=500", OLD_BUG, "EXPN=500", suite=suite)
