@@ -3,7 +3,7 @@ import random
 
 import pytest
 from dns_cases import COMPILED, dns_case, ferret_cases
-from suite_checks import assert_isolate_agrees, assert_suite_size
+from suite_checks import assert_documented_findings_hold, assert_isolate_agrees, assert_suite_size
 from support import bundled_cases, measured_cases, needs_shared, run
 
 ALL = [*COMPILED, "twisted"]
@@ -132,6 +132,11 @@ def test_ordinary_queries_show_only_standing_deviations(tmp_path):
     findings = run(tmp_path, cases).findings
     assert all(finding["standing"] for finding in findings)
     assert {name for finding in findings for name in finding["targets"]} == {"hickory", "twisted"}
+
+
+@pytest.mark.long
+def test_the_documented_findings_hold(tmp_path):
+    assert_documented_findings_hold(tmp_path, "dns")
 
 
 @pytest.mark.long
