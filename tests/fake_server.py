@@ -46,6 +46,7 @@ def answer(peer, line):
         settings["greeting"] = "421"
         peer.sendall(b"250 ok\r\n")
     elif verb == "CLOSE":
+        time.sleep(float(rest or 0))
         peer.shutdown(socket.SHUT_RDWR)
     elif verb in ("DRIP", "FLOOD"):
         for _ in range(1000):
@@ -57,7 +58,7 @@ def answer(peer, line):
         print("\x1b[31m" + rest, flush=True)
         peer.sendall(b"250 " + line[5:].hex().encode() + b"\r\n")
     elif verb != "SILENT":
-        time.sleep(0.02 if verb == "SLOW" else 0)
+        time.sleep(float(rest) if verb == "LATE" else 0.02 if verb == "SLOW" else 0)
         peer.sendall(b"250 ok\r\n")
 
 

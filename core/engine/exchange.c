@@ -73,9 +73,18 @@ static void call_on_end(cc_exchange *exchange)
     CALL_DRIVER(exchange, exchange->calls->on_end(exchange));
 }
 
+/* A server's own idle timer can fire in the added time, which a quiet machine would never show. */
+static bool closed_too_late(const cc_exchange *exchange)
+{
+    const exchange_order *order = &exchange->order;
+    return exchange->outcome == OUTCOME_CLOSED && order->added_microseconds &&
+           now_microseconds() - exchange->waiting_since >
+               order->limit_microseconds - order->added_microseconds;
+}
+
 static void wind_up(cc_exchange *exchange)
 {
-    if (exchange->outcome == OUTCOME_NONE)
+    if (exchange->outcome == OUTCOME_NONE || closed_too_late(exchange))
         exchange->outcome = OUTCOME_TIMEOUT;
     if (exchange->calls->on_end)
         call_on_end(exchange);

@@ -18,6 +18,7 @@ typedef struct {
     /* Called from the event loop, after the exchange is freed. It takes the result over. */
     void (*on_done)(void *context, result *outcome);
     void *context;
+    uint64_t added_microseconds; /* of the limit, the part that only makes up for load */
 } exchange_order;
 
 struct cc_exchange {

@@ -16,19 +16,22 @@ enum { USUAL_LOAD = 4, MOST_STRETCH = 10 };
 
 typedef enum { HEALTHY, STUCK, DEAD } health;
 
+static uint64_t usual_limit(const runner *self)
+{
+    size_t chosen = self->schedule->mode.timeout_ms;
+    return (uint64_t)(chosen ? chosen : self->group->driver->calls.timeout_ms) * 1000;
+}
+
 /* A starved server looks like a silent one, so a limit that decides grows with the machine's load.
  */
 static uint64_t time_limit(const runner *self, pace speed)
 {
     const run_mode *mode = &self->schedule->mode;
-    if (mode->timeout_ms)
-        return (uint64_t)mode->timeout_ms * 1000;
     double load = 0;
-    if (speed != PACE_BULK || mode->proving)
+    if (!mode->timeout_ms && (speed != PACE_BULK || mode->proving))
         getloadavg(&load, 1);
     uint64_t stretch = 1 + (uint64_t)load / (USUAL_LOAD * processor_count());
-    return (uint64_t)self->group->driver->calls.timeout_ms * 1000 *
-           (stretch < MOST_STRETCH ? stretch : MOST_STRETCH);
+    return usual_limit(self) * (stretch < MOST_STRETCH ? stretch : MOST_STRETCH);
 }
 
 static attempt *attempt_at(const runner *self, size_t i)
@@ -196,7 +199,7 @@ static void send_ping(runner *self, uint64_t limit)
 {
     const site *at = site_of(self, attempt_at(self, self->round.task->first));
     self->round.ping = exchange_start(
-        &(exchange_order){self->server, at, self->ping, limit, 0, on_ping_done, self});
+        &(exchange_order){self->server, at, self->ping, limit, 0, on_ping_done, self, 0});
 }
 
 static void check_health(runner *self)
@@ -263,7 +266,8 @@ static void send_more(runner *self)
         self->round.in_flight++;
         next->exchange = exchange_start(
             &(exchange_order){self->server, site_of(self, next), next->job->plan, self->round.limit,
-                              self->schedule->mode.record_size, on_case_done, next});
+                              self->schedule->mode.record_size, on_case_done, next,
+                              self->round.limit - usual_limit(self)});
     }
     if (self->round.in_flight == 0)
         check_health(self);

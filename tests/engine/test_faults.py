@@ -1,5 +1,8 @@
 """A target that misbehaves costs its own case only."""
 
+import os
+import subprocess
+
 import pytest
 from fakes import fake_on_host, fake_target, ordinary_cases, smtp_case
 from support import cornercase, run
@@ -53,6 +56,19 @@ def test_a_crash_after_an_answer_is_blamed_though_word_of_it_is_slow(tmp_path):
     options = fake_target(tmp_path, "slow", processes=[{"command": slow_to_tell}], concurrency=2)
     done = run(tmp_path, [smtp_case("last", "ANSWER-THEN-CRASH"), *ordinary_cases(20)], *options)
     assert outcomes(done) == {**dict.fromkeys(range(20), "answered"), "last": "crashed"}
+
+
+def test_time_added_for_load_lets_an_answer_in_but_not_an_idle_timers_close(tmp_path):
+    overload = "int getloadavg(double *loads, int count) { *loads = 1e6; return count; }"
+    library = tmp_path / "overload.so"
+    subprocess.run(
+        ["cc", "-shared", "-xc", "-", "-o", library], input=overload.encode(), check=True
+    )
+    sanitizer = os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0"
+    cases = [smtp_case(line, line) for line in ("CLOSE", "CLOSE 3.2", "LATE 3.2")]
+    env = {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer}
+    done = run(tmp_path, cases, "--isolate", *fake_on_host(tmp_path, "idle", parallel=3), env=env)
+    assert outcomes(done) == {"CLOSE": "closed", "CLOSE 3.2": "timeout", "LATE 3.2": "answered"}
 
 
 def test_replay_shows_a_crash(faulty_run):
