@@ -11,7 +11,6 @@ offer read_open(cc_bytes body)
     offer offered = {.as = take_number(&in, 2), .as_width = 2};
     offered.hold_time = take_number(&in, 2);
     take_bytes(&in, 4); /* identifier */
-    bool names_families = false;
     for (reader parameters = take_block(&in, 1); parameters.rest.size > 0;) {
         uint32_t type = take_number(&parameters, 1);
         reader capabilities = take_block(&parameters, 1);
@@ -26,12 +25,12 @@ offer read_open(cc_bytes body)
                 offered.as = number;
                 offered.as_width = 4;
             } else if (code == MULTIPROTOCOL_CAPABILITY) {
-                names_families = true;
+                offered.names_families = true;
                 offered.ipv4_unicast |= (number & 0xffff00ffU) == IPV4_UNICAST;
             }
         }
     }
-    offered.ipv4_unicast |= !names_families;
+    offered.ipv4_unicast |= !offered.names_families;
     return offered;
 }
 

@@ -29,7 +29,8 @@ typedef struct {
     size_t as_width;
     uint32_t hold_time;
     bool refresh;
-    bool ipv4_unicast;
+    bool names_families;
+    bool ipv4_unicast; /* named, or implied by naming none */
 } offer;
 
 /* Of a malformed OPEN, reads the part before the fault. */

@@ -213,7 +213,9 @@ static void on_keepalive(state *run, session_id id, cc_bytes whole)
     if (is_relayed(id))
         return;
     host->send(run->exchange, id, speaker_at(run, id)->after_keepalive);
-    if (!speaker_at(run, id)->offered.ipv4_unicast)
+    offer offered = speaker_at(run, id)->offered;
+    if (!offered.ipv4_unicast ||
+        (!offered.names_families && host->boolean(setting(run, "needs_named_family"), false)))
         give_up(run, "R2 accepted an OPEN without IPv4 unicast, so no route can follow");
     if (is_marker(id)) {
         own->stage = UP;

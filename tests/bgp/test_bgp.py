@@ -148,6 +148,12 @@ def test_a_hold_time_that_is_too_short_never_runs_out(tmp_path):
     assert {answer["notification"] for answer in done.answers.values()} == {None}
 
 
+@pytest.mark.long
+def test_a_session_that_can_carry_no_route_is_not_waited_for(tmp_path):
+    done = run(tmp_path, bundled("open-29-octets"), targets=["openbgpd"])
+    assert done.answers["open-29-octets", "openbgpd"] == {"outcome": "inconclusive"}
+
+
 def test_a_second_path_and_a_rejected_configuration(tmp_path):
     cases = [*bundled("member-peer-named-external"), chain("as-0", originAS=0)]
     done = run(tmp_path, cases, targets=["frr", "bird"])

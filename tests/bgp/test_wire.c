@@ -82,6 +82,7 @@ UNIT_TEST(an_open_offers_what_its_capabilities_say)
 {
     offer bare = read_open(OCTETS(OPEN_START "\0"));
     assert_true(bare.as == AS_TRANS && bare.as_width == 2 && bare.ipv4_unicast && !bare.refresh);
+    assert_false(bare.names_families);
     offer ipv6 = read_open(OCTETS(OPEN_START "\x12\2\2\2\0\2\x0c\1\4\0\2\0\1\x41\4\0\1\0\0"));
     assert_true(ipv6.as == 65536 && ipv6.as_width == 4 && !ipv6.ipv4_unicast && ipv6.refresh);
 }
