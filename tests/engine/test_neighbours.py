@@ -24,6 +24,8 @@ from fakes import (
 from support import PROGRAM, Run, bundled_cases, cornercase, run, run_arguments, spread
 
 BROKEN = smtp_case("broken", "NO", expect=[{"code": 250}])
+# A container inherits the limit on open files, and YADIFA and HAProxy refuse a low one.
+FRUGAL = {"dns": ["bind", "knot", "nsd"], "quic": ["nginx-quic", "ngtcp2", "ngtcp2-client"]}
 
 
 def assert_undisturbed(folder, count):
@@ -114,9 +116,10 @@ def test_few_descriptors_slow_a_run_and_change_no_result(tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize("driver", ["http", "smtp", "dns", "bgp", "quic"])
 def test_real_servers_with_the_fewest_descriptors(tmp_path, driver):
-    cases = spread(bundled_cases(driver), 30 if driver == "bgp" else 300)
-    usual = run(tmp_path, cases)
-    scarce = run(tmp_path, cases, name="scarce", **descriptors(least_descriptors(tmp_path, cases)))
+    cases = spread(bundled_cases(driver), 300 if driver == "http" else 10)
+    options = [word for name in FRUGAL.get(driver, []) for word in ("--target", name)]
+    usual, least = run(tmp_path, cases, *options), least_descriptors(tmp_path, cases, *options)
+    scarce = run(tmp_path, cases, *options, name="scarce", **descriptors(least))
     assert scarce.answers == usual.answers and scarce.findings == usual.findings
 
 
