@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from suite_checks import assert_suite_size
+from suite_checks import assert_documented_findings_hold, assert_suite_size
 from support import (
     ROOT,
     SHARED,
@@ -278,3 +278,8 @@ def test_the_inputs_of_the_earlier_harness_run_unchanged(tmp_path):
     done = run(tmp_path, inputs)
     assert len(done.results) == len(ROUTERS) * len(read_lines(inputs))
     assert not unsettled(done)
+
+
+@pytest.mark.long
+def test_the_documented_findings_hold(tmp_path):
+    assert_documented_findings_hold(tmp_path, "bgp")
