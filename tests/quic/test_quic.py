@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from suite_checks import assert_isolate_agrees, assert_suite_size
+from suite_checks import assert_documented_findings_hold, assert_isolate_agrees, assert_suite_size
 from support import (
     BUILD,
     ROOT,
@@ -280,3 +280,8 @@ def test_other_clients_follow_a_retry_and_refuse_an_old_version(tmp_path):
 @pytest.mark.long
 def test_isolate_agrees_on_the_whole_suite(tmp_path):
     assert_isolate_agrees(tmp_path, "quic", ["nginx-quic", "ngtcp2-client"])
+
+
+@pytest.mark.long
+def test_the_documented_findings_hold(tmp_path):
+    assert_documented_findings_hold(tmp_path, "quic")
