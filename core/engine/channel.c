@@ -62,15 +62,20 @@ void channel_close(cc_exchange *exchange, int number)
     free_if_closed(open);
 }
 
+static cc_bytes unused_input(const channel *open)
+{
+    return (cc_bytes){(const uint8_t *)buffer_text(&open->input), open->input.size};
+}
+
 static void report_close(channel *open, cc_close_reason reason)
 {
     static const char *const words[] = {"closed", "reset", "refused", "failed"};
     cc_exchange *exchange = open->exchange;
     record(open, words[reason], NULL, 0);
     channel_close(exchange, open->number);
-    cc_bytes unused = {(const uint8_t *)buffer_text(&open->input), open->input.size};
     if (exchange->calls->on_close)
-        CALL_DRIVER(exchange, exchange->calls->on_close(exchange, open->number, reason, unused));
+        CALL_DRIVER(exchange,
+                    exchange->calls->on_close(exchange, open->number, reason, unused_input(open)));
     else
         exchange_give_up(exchange, OUTCOME_CLOSED, words[reason]);
 }
