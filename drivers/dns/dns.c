@@ -4,6 +4,7 @@
 #include "dig.h"
 #include "embedded.h"
 #include "exchange.h"
+#include "message.h"
 #include "zone.h"
 
 #include <inttypes.h>
@@ -48,6 +49,23 @@ static bool encode_queries(cc_plan *plan, const cc_value *queries, uint64_t hash
     return true;
 }
 
+/* A server that reads past the end of such a message finds there what earlier ones left. */
+static bool has_undecodable_query(const dns_case *test)
+{
+    bool found = false;
+    for (const query *next = test->queries; !found && next < test->queries + test->query_count;
+         next++) {
+        if (next->name)
+            continue;
+        if (next->message.size < HEADER_SIZE)
+            return true;
+        message decoded = message_decode(next->message, &(renaming){0});
+        found = decoded.malformed;
+        message_free(&decoded);
+    }
+    return found;
+}
+
 static const void *prepare(cc_plan *plan, const cc_value *written)
 {
     dns_case *test = host->allocate(plan, sizeof *test);
@@ -72,7 +90,8 @@ static const void *prepare(cc_plan *plan, const cc_value *written)
     host->rewrite_key(plan, fingerprint);
     test->renaming = rename_case(plan, &setup, test->queries, test->query_count);
     /* A zone under its own name shares a server only with cases that have the very same zone. */
-    host->share_with(plan, test->renaming.size > 0 ? zone_family(setup.zone) : fingerprint);
+    const char *group = test->renaming.size > 0 ? zone_family(setup.zone) : fingerprint;
+    host->share_with(plan, has_undecodable_query(test) ? NULL : group);
     set_up(plan, &setup);
     return test;
 }

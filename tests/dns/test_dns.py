@@ -144,6 +144,14 @@ def test_isolate_agrees_on_the_whole_suite(tmp_path):
     assert_isolate_agrees(tmp_path, "dns")
 
 
+@pytest.mark.long
+def test_a_query_that_stops_early_meets_nothing_of_earlier_ones(tmp_path):
+    whole = "12340000000100000000000003777777076578616d706c6504746573740000010001"
+    sent = [digits for size in range(42, len(whole), 2) for digits in (whole, whole[:size])]
+    cases = [dns_case(n, WWW, {"raw": {"hex": digits}}) for n, digits in enumerate(sent)]
+    assert_isolate_agrees(tmp_path, cases, ["yadifa"])
+
+
 @needs_shared
 @pytest.mark.long
 def test_isolate_agrees_on_a_sample_of_ferret(tmp_path):
