@@ -92,9 +92,10 @@ bool lines_from_text(const char *text, size_t size, list *lines, failure *why)
     }
     if (!check_is_plain_text(text, size, why))
         return false;
+    int line_end = memchr(text, '\n', size) ? '\n' : '\r';
     bool in_break = false, past_header = false;
     for (const char *end = text + size; text < end;) {
-        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        const char *newline = memchr(text, line_end, (size_t)(end - text));
         size_t length = (size_t)((newline ? newline : end) - text);
         char *line = clean_line(text, length);
         bool is_footer = is_page_footer(line);

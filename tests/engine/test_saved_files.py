@@ -8,6 +8,7 @@ from support import ROOT, cornercase, run
 
 SAVINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
     "blank lines": lambda text: "\n \n" + text.replace("\n\n", "\n\n\t\n") + "\n\n",
     "no last newline": str.rstrip,
