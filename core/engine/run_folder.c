@@ -144,6 +144,15 @@ bool run_is_complete(const run_folder *run)
     return strcmp(json_text_at(run->record, "status", ""), "complete") == 0;
 }
 
+char *run_resume_command(const run_folder *run)
+{
+    buffer line = {0};
+    add_shell_word(&line, program_invocation_name);
+    buffer_add_text(&line, " run --resume --out ");
+    add_shell_word(&line, run->path);
+    return buffer_take(&line);
+}
+
 size_t run_timeout_ms(const run_folder *run)
 {
     return (size_t)json_integer_at(json_object_get(run->record, "options"), "timeout_ms", 0);

@@ -32,6 +32,9 @@ bool run_was_made_here(const run_folder *run);
 /* The roster borrows from the record. */
 roster run_roster(const run_folder *run, const list *drivers);
 
+/* A shell line that finishes the run, to free(). */
+char *run_resume_command(const run_folder *run);
+
 /* The path of one of its files, to free(). */
 char *run_file(const run_folder *run, const char *name);
 MUST_CHECK FILE *run_file_open(const run_folder *run, const char *name, const char *mode,

@@ -205,10 +205,10 @@ static void print_troubles(const run_folder *run)
         }
     }
     if (!run_is_complete(run)) {
-        failure_set(
-            &trouble, STATUS_INTERRUPTED,
-            "stopped early; the findings are unconfirmed. Go on with: run --resume --out %s",
-            run->path);
+        char *command = run_resume_command(run);
+        failure_set(&trouble, STATUS_INTERRUPTED,
+                    "stopped early; the findings are unconfirmed. Go on with: %s", command);
+        free(command);
         failure_report(&trouble);
     }
 }

@@ -83,9 +83,10 @@ static bool run_controls(state *self, failure *why)
         job_add_lines(&lines, &self->book.targets, jobs.items[i]);
     char *path = run_file(order->run, "controls.jsonl");
     if (good && interrupted()) {
-        failure_set(why, STATUS_INTERRUPTED,
-                    "stopped before the cases began. Go on with: run --resume --out %s",
-                    order->run->path);
+        char *command = run_resume_command(order->run);
+        failure_set(why, STATUS_INTERRUPTED, "stopped before the cases began. Go on with: %s",
+                    command);
+        free(command);
         good = false;
     }
     good = good && file_replace(path, lines.data, lines.size, why);

@@ -54,11 +54,12 @@ def test_ctrl_c_keeps_the_results_so_far_and_resume_finishes(tmp_path):
     engine = start(slow_campaign(tmp_path, name), start_new_session=True)
     wait_until(lambda: has_results(tmp_path / "run"))
     os.killpg(engine.pid, signal.SIGINT)
-    assert "--resume" in engine.communicate(timeout=60)[0] and engine.returncode == 130
+    said = engine.communicate(timeout=60)[0]
+    assert engine.returncode == 130
     stopped = Run(tmp_path / "run")
     assert 0 < len(stopped.results) < len(CASES) and stopped.record["status"] == "interrupted"
     assert containers_of(name) == []
-    cornercase("run", "--resume", "--out", stopped.path)
+    subprocess.run(said.split("Go on with: ")[1].splitlines()[0], shell=True, check=True)
     assert_whole(tmp_path)
 
 
