@@ -46,7 +46,8 @@ def differing(first, second):
 
 
 def findings_by_id(done):
-    return {finding["id"]: finding for finding in done.findings}
+    """Without `groups`: a server that answers at random may stand by in another's finding."""
+    return {finding["id"]: finding | {"groups": None} for finding in done.findings}
 
 
 @pytest.mark.long
