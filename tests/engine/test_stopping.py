@@ -121,12 +121,13 @@ def test_a_full_disk_leaves_a_folder_that_resumes(tmp_path):
     assert_whole(tmp_path)
 
 
+# The old options name the owner by an id from outside the namespace, so a remount leaves them out.
 GROW_UNTIL_DONE = """
 mkdir disk && mount -t tmpfs -o size=4k none disk
 for size in $(seq 8 4 400); do
     "$@" 2>>said && cp -r disk/run run && exit
     echo $? >>statuses
-    mount -o remount,size=${size}k disk
+    mount --options-mode ignore -o remount,size=${size}k disk
 done
 """
 

@@ -104,7 +104,7 @@ def test_the_manual_page_and_completion_know_every_command_and_option(prefix, us
     [
         ("--v", "--version"),
         ("targets ch", "check"),
-        ("targets check ex", "exim"),
+        ("targets check smt", "smtpd"),
         ("targets new a --kind h", "host harness"),
         ("drivers show sm", "smtp"),
         ("run http sm", "smtp"),
