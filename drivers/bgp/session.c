@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { REDIAL_US = 5000, DYING_US = 1000000, OPEN_MESSAGE_ERROR = 2, BAD_PEER_AS = 2 };
+enum { REDIAL_US = 5000, DYING_US = 1000000 };
+enum { OPEN_MESSAGE_ERROR = 2, BAD_PEER_AS = 2, CEASE = 6, CONNECTION_COLLISION = 7 };
 
 static const struct {
     const char *role;
@@ -119,6 +120,13 @@ static void redial(state *run, session_id id)
     host->set_timer(run->exchange, REDIAL_TIMER, REDIAL_US);
 }
 
+static void shake_hands_again(state *run, session_id id)
+{
+    redial(run, id);
+    if (is_relayed(id))
+        redial(run, far_end(id));
+}
+
 static void end_session(state *run, session_id id)
 {
     if (run->sessions[id].stage == DIALLED) {
@@ -152,9 +160,7 @@ void session_closed(state *run, session_id id)
     } else if (++run->dropped_handshakes > host->integer(setting(run, "handshake_retries"), 0)) {
         report_lost(run, id);
     } else {
-        redial(run, id);
-        if (is_relayed(id))
-            redial(run, far_end(id));
+        shake_hands_again(run, id);
     }
 }
 
@@ -239,8 +245,19 @@ static void on_update(state *run, session_id id, cc_bytes whole, cc_bytes body)
     run->sessions[far_end(id)].unconfirmed = true;
 }
 
+/* The router has not yet let go of a connection that the driver closed in order to dial again. */
+static bool collides_with_own(const state *run, session_id id, cc_bytes notification)
+{
+    return run->dropped_handshakes > 0 && run->sessions[id].stage < UP && notification.size >= 2 &&
+           notification.data[0] == CEASE && notification.data[1] == CONNECTION_COLLISION;
+}
+
 static void on_notification(state *run, session_id id, cc_bytes whole, cc_bytes body)
 {
+    if (collides_with_own(run, id, body)) {
+        shake_hands_again(run, id);
+        return;
+    }
     if (id != R1_TO_R2) {
         host->note(run->exchange, role_of(id), hex_value(body));
     } else if (run->sessions[id].stage != DIALLED && body.size >= 2) {
