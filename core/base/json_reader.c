@@ -65,6 +65,36 @@ static bool find_object(json_reader *reader, failure *why)
     return reader->ended || c == '{' || unexpected(reader, c, "an object", why);
 }
 
+/* Whether the last string in the text is the abridged key. */
+static bool follows_abridged_key(const json_reader *reader)
+{
+    const char *start = reader->text.data, *end = memrchr(start, '"', reader->text.size);
+    size_t size = strlen(reader->abridged_key);
+    return end && (size_t)(end - start) > size && *(end - size - 1) == '"' &&
+           memcmp(end - size, reader->abridged_key, size) == 0;
+}
+
+typedef struct {
+    bool inside;
+    size_t commas, kept_size;
+} abridging;
+
+/* `c` is the text's last character, outside any string, and `depth` that after it. */
+static void abridge(json_reader *reader, abridging *state, int c, int depth)
+{
+    buffer *text = &reader->text;
+    if (!state->inside) {
+        *state = (abridging){.inside = c == '[' && depth == 2 && follows_abridged_key(reader)};
+    } else if (c == ',' && depth == 2 && ++state->commas >= reader->most_listed) {
+        state->kept_size = state->kept_size ? state->kept_size : text->size;
+        text->size = state->kept_size;
+    } else if (depth < 2) {
+        text->size = state->kept_size ? state->kept_size : text->size;
+        text->data[text->size - 1] = (char)c;
+        state->inside = false;
+    }
+}
+
 /* Only finds where the object ends; the parser judges what is inside. */
 static bool collect_object(json_reader *reader, failure *why)
 {
@@ -73,6 +103,7 @@ static bool collect_object(json_reader *reader, failure *why)
     buffer_add_text(text, "{");
     bool in_string = false, escaped = false;
     int depth = 1, previous = '{';
+    abridging long_list = {0};
     for (int c; depth > 0 && (c = getc_unlocked(reader->file)) != EOF;) {
         if (text->size >= reader->max_size)
             return bad_input(why, "%s:%zu: the object is larger than the limit of %zu MiB",
@@ -96,6 +127,8 @@ static bool collect_object(json_reader *reader, failure *why)
         if (depth > MAX_RECORD_DEPTH)
             return bad_input(why, "%s:%zu: nested deeper than the limit of %d", reader->path,
                              reader->next_line, MAX_RECORD_DEPTH);
+        if (reader->abridged_key)
+            abridge(reader, &long_list, c, depth);
         if (c > ' ')
             previous = c;
     }

@@ -12,8 +12,11 @@ typedef struct {
     char *path;
     FILE *file;
     size_t max_size; /* of one object */
-    size_t line;     /* on which the last object began */
-    buffer text;     /* of the last object */
+    /* If set, the object's array under this key keeps only its first `most_listed` elements. */
+    const char *abridged_key;
+    size_t most_listed;
+    size_t line; /* on which the last object began */
+    buffer text; /* of the last object */
     bool in_array;
     size_t next_line;
     size_t count;

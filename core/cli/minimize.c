@@ -29,7 +29,7 @@ typedef struct {
 static bool find_finding(minimize_command *self, const char *id, failure *why)
 {
     if (strspn(id, "F0123456789abcdef") == strlen(id) &&
-        !run_file_find(&self->run, "findings.jsonl", "id", id, &self->finding, why))
+        !run_finding_find(&self->run, id, &self->finding, why))
         return false;
     if (!self->finding)
         return bad_input(why, "%s has no finding \"%s\"", self->run.path, id);

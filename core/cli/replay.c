@@ -25,7 +25,7 @@ typedef struct {
 
 static bool find_case(replay *self, const char *id, failure *why)
 {
-    if (!run_file_find(&self->run, "findings.jsonl", "id", id, &self->finding, why))
+    if (!run_finding_find(&self->run, id, &self->finding, why))
         return false;
     self->test_case = json_incref(json_object_get(self->finding, "lead"));
     return self->test_case ||
@@ -54,13 +54,19 @@ static json_t *recorded_result(const replay *self, const char *target_name)
     json_t *line = NULL;
     failure unreadable;
     bool good = run_file_read(&self->run, "results.jsonl", &reader, &unreadable);
-    while (good && json_reader_next(&reader, &line, &unreadable) && line) {
+    char *id = json_canonical(json_object_get(self->test_case, "test_id"));
+    while (good && json_reader_skip(&reader, &unreadable) && !reader.ended) {
+        /* Parsing each of a million lines would take longer than the replay. */
+        if (!strstr(reader.text.data, id) || !json_reader_parse(&reader, &line, &unreadable))
+            continue;
         if (json_equal(json_object_get(line, "test_id"),
                        json_object_get(self->test_case, "test_id")) &&
             strcmp(json_text_at(line, "target", ""), target_name) == 0)
             break;
         json_decref(line);
+        line = NULL;
     }
+    free(id);
     json_reader_close(&reader);
     return line;
 }

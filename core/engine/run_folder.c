@@ -221,14 +221,20 @@ bool run_file_read(const run_folder *run, const char *name, json_reader *reader,
     return opened;
 }
 
-bool run_file_find(const run_folder *run, const char *name, const char *key, const char *value,
-                   json_t **found, failure *why)
+bool run_findings_read(const run_folder *run, json_reader *reader, failure *why)
 {
-    json_reader reader;
+    bool opened = run_file_read(run, "findings.jsonl", reader, why);
+    reader->abridged_key = "test_ids";
+    reader->most_listed = MAX_LISTED_CASES;
+    return opened;
+}
+
+static bool find_line(json_reader *reader, const char *key, const char *value, json_t **found,
+                      failure *why)
+{
     buffer text = {0};
-    *found = NULL;
-    bool good = run_file_read(run, name, &reader, why);
-    while (good && (good = json_reader_next(&reader, found, why)) && *found) {
+    bool good;
+    while ((good = json_reader_next(reader, found, why)) && *found) {
         buffer_resize(&text, 0);
         json_add_plain(&text, json_object_get(*found, key));
         if (strcmp(buffer_text(&text), value) == 0)
@@ -236,6 +242,25 @@ bool run_file_find(const run_folder *run, const char *name, const char *key, con
         json_decref(*found);
     }
     buffer_free(&text);
+    return good;
+}
+
+bool run_file_find(const run_folder *run, const char *name, const char *key, const char *value,
+                   json_t **found, failure *why)
+{
+    json_reader reader;
+    *found = NULL;
+    bool good =
+        run_file_read(run, name, &reader, why) && find_line(&reader, key, value, found, why);
+    json_reader_close(&reader);
+    return good;
+}
+
+bool run_finding_find(const run_folder *run, const char *id, json_t **found, failure *why)
+{
+    json_reader reader;
+    *found = NULL;
+    bool good = run_findings_read(run, &reader, why) && find_line(&reader, "id", id, found, why);
     json_reader_close(&reader);
     return good;
 }

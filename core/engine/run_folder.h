@@ -49,4 +49,10 @@ MUST_CHECK bool run_file_read(const run_folder *run, const char *name, json_read
 MUST_CHECK bool run_file_find(const run_folder *run, const char *name, const char *key,
                               const char *value, json_t **found, failure *why);
 
+/* A finding can have millions of `test_ids`. These two give only the first MAX_LISTED_CASES. */
+enum { MAX_LISTED_CASES = 1000 };
+MUST_CHECK bool run_findings_read(const run_folder *run, json_reader *reader, failure *why);
+MUST_CHECK bool run_finding_find(const run_folder *run, const char *id, json_t **found,
+                                 failure *why);
+
 #endif

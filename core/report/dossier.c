@@ -5,7 +5,6 @@
 #include "case/schema.h"
 #include "case/test_case.h"
 #include "embedded.h"
-#include "report/skim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,23 +66,6 @@ bool run_check_whole(const run_folder *run, failure *why)
     return good;
 }
 
-/* A million ids would take ten times their text, once parsed. */
-static void shorten_test_ids(buffer *text)
-{
-    text_span ids;
-    skim_members(text->data, (const char *[]){"test_ids"}, 1, &ids);
-    if (!ids.start || *ids.start != '[')
-        return;
-    size_t cut = (size_t)(ids.start - text->data) + skim_elements(ids, MAX_LISTED_CASES);
-    if (text->data[cut] != ',')
-        return;
-    const char *rest = ids.start + ids.size;
-    size_t rest_size = text->size - (size_t)(rest - text->data);
-    text->data[cut] = ']';
-    memmove(text->data + cut + 1, rest, rest_size);
-    buffer_resize(text, cut + 1 + rest_size);
-}
-
 static bool check_finding(const run_folder *run, const json_t *schema, const json_t *found,
                           failure *why)
 {
@@ -108,9 +90,8 @@ static bool read_findings(dossier *self, failure *why)
 {
     json_t *schema = json_loads(finding_schema_json, 0, NULL), *found;
     json_reader reader;
-    bool good = run_file_read(self->run, "findings.jsonl", &reader, why);
+    bool good = run_findings_read(self->run, &reader, why);
     while (good && (good = json_reader_skip(&reader, why)) && !reader.ended) {
-        shorten_test_ids(&reader.text);
         good = json_reader_parse(&reader, &found, why) &&
                (check_finding(self->run, schema, found, why) || json_reader_locate(&reader, why));
         json_array_append_new(self->findings, found);

@@ -5,7 +5,7 @@
 
 #include "engine/run_folder.h"
 
-enum { MAX_LISTED_CASES = 1000, MAX_SIDE_RECORDS = 10000 };
+enum { MAX_SIDE_RECORDS = 10000 };
 
 typedef struct {
     const run_folder *run;

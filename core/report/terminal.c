@@ -217,7 +217,7 @@ bool terminal_print_run(const run_folder *run, size_t findings_shown, failure *w
 {
     json_reader reader;
     json_t *found = NULL;
-    bool good = run_file_read(run, "findings.jsonl", &reader, why);
+    bool good = run_findings_read(run, &reader, why);
     while (good && reader.count < findings_shown &&
            (good = json_reader_next(&reader, &found, why)) && found) {
         good = print_finding(run, found, why);

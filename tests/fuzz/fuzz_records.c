@@ -46,6 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *object;
     failure why;
     REQUIRE(json_reader_open(&reader, file_holding(data, size), &why));
+    reader.abridged_key = size % 2 ? keys[1] : NULL;
+    reader.most_listed = 1;
     while (json_reader_next(&reader, &object, &why) && object) {
         write_and_skim(object);
         failure_set(&why, STATUS_BAD_INPUT, "expect[0].code: wrong");
