@@ -171,6 +171,22 @@ def test_a_silent_router_is_not_said_to_have_no_route(tmp_path):
     assert done.results["mute", "bird"]["notes"]["awaited"] == {"r3-to-r2": "the beacon"}
 
 
+@pytest.mark.long
+def test_a_collision_with_the_drivers_dropped_connection_is_no_answer(tmp_path):
+    options = changed_target(tmp_path, "frr", "Containerfile", " gojq ", " gojq python3 ")
+    home = options[1]
+    shutil.copy(ROOT / "tests" / "bgp" / "colliding_relay.py", home)
+    description = json.loads((home / "target.json").read_text())
+    description["files"]["relay.py"] = "colliding_relay.py"
+    command = ["python3", "relay.py", "{{ports.relay}}", "{{ports.r2}}"]
+    description["processes"].append({"command": command, "ready": "listening"})
+    description["roles"]["r1-to-r2"]["port"] = "relay"
+    (home / "target.json").write_text(json.dumps(description))
+    done = run(tmp_path, [chain("plain")], *options, targets=["frr"])
+    assert done.answers == run(tmp_path, [chain("plain")], targets=["frr"], name="direct").answers
+    assert done.answers["plain", "frr"]["isRIB3"]
+
+
 def changed_query(folder, script):
     """BIRD, with a shell script in place of R2's query. Its $0 is the control socket."""
     query = '["routes", "{{dir}}/r2.sock"]'
