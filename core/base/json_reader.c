@@ -111,7 +111,8 @@ static bool collect_object(json_reader *reader, failure *why)
         if (text->size + 1 >= text->capacity)
             buffer_reserve(text, 1);
         text->data[text->size++] = (char)c;
-        reader->next_line += c == '\n';
+        if (c == '\n')
+            reader->next_line++;
         if (in_string) {
             if (c == '\n')
                 break;
