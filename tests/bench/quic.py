@@ -34,7 +34,7 @@ def aioquic_rate(target, count):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--cases", type=int, default=1500)
 parser.add_argument("--rounds", type=int, default=3)
-parser.add_argument("--target", default="haproxy-quic")
+parser.add_argument("--target", default="ngtcp2", help="the default is the fastest")
 options = parser.parse_args()
 ours, peer = [], []
 for _ in range(options.rounds):
