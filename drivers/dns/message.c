@@ -92,6 +92,19 @@ void message_free(message *reply)
         ldns_rr_list_deep_free(reply->sections[section]);
 }
 
+static bool format_with_ldns(const ldns_rdf *field, ldns_buffer *text)
+{
+    /* ldns names ports with getservbyport(), which threads cannot share and hosts differ on. */
+    if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_WKS)
+        return false;
+    /* ldns 1.8 writes a key's name without making room. Two bytes may give ",no-default-alpn". */
+    enum { MOST_TEXT_FOR_A_BYTE = 8 };
+    if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_SVCPARAMS &&
+        !ldns_buffer_reserve(text, ldns_rdf_size(field) * MOST_TEXT_FOR_A_BYTE))
+        return false;
+    return ldns_rdf2buffer_str(text, field) == LDNS_STATUS_OK;
+}
+
 static void format_field(const ldns_rdf *field, ldns_buffer *text)
 {
     if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_DNAME) {
@@ -102,7 +115,7 @@ static void format_field(const ldns_rdf *field, ldns_buffer *text)
         return;
     }
     size_t start = ldns_buffer_position(text);
-    if (ldns_rdf2buffer_str(text, field) != LDNS_STATUS_OK) {
+    if (!format_with_ldns(field, text)) {
         ldns_buffer_set_position(text, start);
         ldns_rdf2buffer_str_unknown(text, field);
     }

@@ -41,6 +41,8 @@ def replies_to(query):
         b"oversize": [reply(record(kind=65280, data=b"x" * 600))],
         b"duplicate": [reply(record(), record())],
         b"ttls": [reply(record(ttl=2**31), record(data=b"\xc0\0\2\2"))],
+        b"service": [reply(record(kind=64, data=b"\0\1\0\0\0\1\x90" + b"\0\2" * 200))],
+        b"ports": [reply(record(kind=11, data=b"\xc0\0\2\1\6\0\0\0\x40"))],
         b"twice": [reply(flags=0x8403)] * 2,
         b"stray": [reply(flags=0x8405, ident=b"zz"), reply(record())],
         b"silent": [],

@@ -68,6 +68,8 @@ def answers(tmp_path_factory):
         *(dns_case(f"tcp-{label}", "", query(label, transport="tcp")) for label in FAULTS),
         *(dns_case(index, "", sent) for index, (sent, _) in enumerate(ENCODINGS)),
         dns_case("room", "", query("oversize", edns=1232)),
+        dns_case("service", "", query("service")),
+        dns_case("ports", "", query("ports")),
         dns_case("twice", "", query("twice"), query("sound")),
         dns_case("stray", "", query("stray")),
         dns_case("silent", "", query("sound"), query("silent"), query("sound")),
@@ -100,6 +102,16 @@ def test_records_are_kept_as_sent(answers):
     assert records["duplicate"] == [record("duplicate", 300, 1)] * 2
     assert records["ttls"] == [record("ttls", 2**31, 1), record("ttls", 300, 2)]
     assert records["cut"] == [record("cut", 300, 1)]
+
+
+def test_service_parameters_may_be_far_longer_as_text(answers):
+    [record] = answers["service"]["responses"][0]["answer"]
+    assert record.endswith(" SVCB 1 . mandatory=" + ",".join(["no-default-alpn"] * 200))
+
+
+def test_well_known_services_are_not_named_from_the_hosts_files(answers):
+    [record] = answers["ports"]["responses"][0]["answer"]
+    assert record.endswith(r" WKS 192.0.2.1 \# 5 0600000040")
 
 
 def test_edns_makes_room(answers):
