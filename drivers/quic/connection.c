@@ -74,10 +74,15 @@ static int on_crypto_data(ngtcp2_conn *conn UNUSED, ngtcp2_encryption_level leve
 static int on_confirmed(ngtcp2_conn *conn UNUSED, void *user)
 {
     connection *c = user;
-    if (!c->plan->tests_client) {
-        c->confirmed = true;
-        c->progress++;
+    if (c->plan->tests_client)
+        return 0;
+    /* ngtcp2 0.12 has now freed its handshake state, and would crash on writing our Finished. */
+    if (!c->finish_sent) {
+        connection_doubt(c, "the server sent HANDSHAKE_DONE before it had our Finished");
+        return NGTCP2_ERR_CALLBACK_FAILURE;
     }
+    c->confirmed = true;
+    c->progress++;
     return 0;
 }
 
@@ -182,6 +187,7 @@ static void flush(connection *c)
         give_up(c, (int)size);
         return;
     }
+    c->finish_sent |= c->tls.stage == TLS_FINISHED;
     ngtcp2_tstamp expiry = ngtcp2_conn_get_expiry(c->conn);
     if (expiry != UINT64_MAX)
         host->set_timer(c->exchange, c->number,

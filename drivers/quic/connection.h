@@ -20,6 +20,7 @@ typedef struct connection {
     const char *doubt;
     unsigned progress; /* counts Retry, handshake messages and the response, but not ACKs */
     bool retried;      /* the server sent a Retry */
+    bool finish_sent;  /* our side of the handshake has gone out whole */
     bool confirmed;    /* the target has said that the handshake succeeded */
     bool closed;       /* it sent CONNECTION_CLOSE */
     bool reset;        /* it sent a stateless reset */

@@ -51,8 +51,11 @@ FAULTS: dict[str, Callable[[bytes], Iterator[bytes]]] = {
 
 
 def datagrams_to_send(self: QuicConnection, now: float) -> list[tuple[bytes, object]]:
+    name = getattr(getattr(self, "tls", None), "fault", "")
+    if name == "confirms-early" and not self._handshake_complete:
+        self._handshake_complete = self._handshake_done_pending = True
     datagrams: list[tuple[bytes, object]] = real_datagrams(self, now)
-    fault = FAULTS.get(getattr(getattr(self, "tls", None), "fault", ""))
+    fault = FAULTS.get(name)
     if not fault:
         return datagrams
     return [(changed, peer) for datagram, peer in datagrams for changed in fault(datagram)]

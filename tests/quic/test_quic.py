@@ -178,7 +178,8 @@ def faulty_target(tmp_path):
 
 def test_bad_datagrams_cost_only_their_case(tmp_path, faulty_target):
     faults = ["noisy", "garbage", "cut-off", "silent", "bad-finished", "wants-certificate", "busy"]
-    cases = [case(name, server_name=name) for name in [*faults, "always-busy", "healthy"]]
+    faults += ["always-busy", "confirms-early"]
+    cases = [case(name, server_name=name) for name in [*faults, "healthy"]]
     done = run(tmp_path, cases, "--target-path", faulty_target, targets=["faulty"])
     answers = answers_of(done, "faulty")
     for name in "noisy", "wants-certificate", "busy", "healthy":
@@ -186,8 +187,9 @@ def test_bad_datagrams_cost_only_their_case(tmp_path, faulty_target):
     for name in "garbage", "cut-off", "silent":
         assert answers[name] == SILENCE
     assert answers["always-busy"] == refusal(2)
-    assert answers["bad-finished"] == {"outcome": "inconclusive"}
-    assert "Finished" in done.results["bad-finished", "faulty"]["notes"]["inconclusive"]
+    for name, reason in ("bad-finished", "Finished is wrong"), ("confirms-early", "HANDSHAKE_DONE"):
+        assert answers[name] == {"outcome": "inconclusive"}
+        assert reason in done.results[name, "faulty"]["notes"]["inconclusive"]
 
 
 @pytest.mark.parametrize(
