@@ -66,10 +66,10 @@ static bool refuse(const place *at, const char *problem, failure *why)
     return false;
 }
 
-/* Ends a message that was built in `problem`. */
+/* Ends a message that was built in `problem`, which is empty if the schema offers no choice. */
 static bool refuse_with(const place *at, buffer *problem, failure *why)
 {
-    refuse(at, buffer_text(problem), why);
+    refuse(at, problem->size ? buffer_text(problem) : "is not allowed", why);
     buffer_free(problem);
     return false;
 }

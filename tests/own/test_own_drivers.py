@@ -1,3 +1,4 @@
+import json
 import subprocess
 from pathlib import Path
 
@@ -40,6 +41,13 @@ def test_a_wrong_library_is_refused_with_the_reason(tmp_path, macro, reason):
     build(tmp_path, macro)
     said = cornercase("drivers", "--driver-path", tmp_path, status=2).stderr
     assert "faulty.so: " in said and reason in said
+
+
+@pytest.mark.parametrize("rule", [{"type": []}, {"anyOf": []}])
+def test_a_schema_that_nothing_fits_refuses_a_case_in_words(tmp_path, options, rule):
+    build(tmp_path, "SCHEMA=" + json.dumps(json.dumps({"properties": {"crash": rule}})))
+    said = run(tmp_path, [{"test_id": 1, "crash": "no"}], *options, status=2).stderr
+    assert "crash: is not allowed" in said
 
 
 def test_a_file_that_is_no_library_is_refused(tmp_path):
