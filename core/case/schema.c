@@ -240,6 +240,9 @@ static const char keywords_text[] =
     "\"wording\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"required\":[\"does\"],"
     "\"properties\":{\"instead_of\":{\"type\":\"object\"},\"about\":{\"type\":\"string\"},"
     "\"should\":{\"type\":\"string\"}," WORDING_PROPERTIES "}}},"
+    "\"tokens\":{\"type\":\"array\",\"items\":{\"type\":\"bytes\"}},"
+    "\"mutants\":{\"enum\":[\"keep\",\"drop\"]},"
+    "\"shape\":{\"enum\":[\"value\",\"size\",\"agreement\",\"none\"]},"
     "\"description\":{\"type\":\"string\"},\"default\":{},\"examples\":{}}}";
 
 static bool check(const json_t *keywords, const json_t *schema, const place *at, failure *why)

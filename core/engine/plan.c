@@ -153,8 +153,14 @@ static cc_bytes to_json(cc_plan *plan, const cc_value *value)
     return line;
 }
 
+static uint64_t random_below(cc_plan *plan, uint64_t below)
+{
+    return plan->chance ? roll(plan->chance, below) : 0;
+}
+
 void plan_fill_host(cc_host *host)
 {
+    host->random = random_below;
     host->to_json = to_json;
     host->allocate = allocate_for_case;
     host->bytes = bytes;
@@ -267,6 +273,24 @@ cc_bytes plan_reproduce(cc_plan *plan)
     failure_set(&why, STATUS_BAD_INPUT, "a reproduction is left out: %s", plan->rejection);
     failure_report(&why);
     return (cc_bytes){0};
+}
+
+static void call_mutate(cc_plan *plan, const json_t *other, bool *changed, bool *crashed)
+{
+    GUARDED(*changed = plan->driver->calls.mutate(plan, as_value(plan->test_case), as_value(other)),
+            *crashed = true);
+}
+
+bool driver_mutate(const driver *owner, json_t *mutant, const json_t *other, dice *chance,
+                   bool *changed, failure *why)
+{
+    cc_plan *plan = allocate(sizeof *plan);
+    *plan = (cc_plan){.driver = owner, .test_case = json_incref(mutant), .chance = chance};
+    bool crashed = false;
+    call_mutate(plan, other, changed, &crashed);
+    plan_free(plan);
+    return !crashed || bad_input(why, "the driver \"%s\" crashed (%s) in mutate", owner->calls.name,
+                                 guard_cause());
 }
 
 void plan_free(cc_plan *plan)

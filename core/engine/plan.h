@@ -2,6 +2,7 @@
 #ifndef ENGINE_PLAN_H
 #define ENGINE_PLAN_H
 
+#include "base/dice.h"
 #include "base/memory.h"
 #include "engine/numbering.h"
 #include "engine/plugin.h"
@@ -21,6 +22,7 @@ struct cc_plan {
     bool rewritten;
     size_t size;      /* of the memory that the driver asked for */
     size_t text_size; /* of the case's JSON, where its source knows */
+    dice *chance;     /* only for `mutate` */
     arena memory;
     char *rejection; /* or NULL */
 };
@@ -42,6 +44,10 @@ static inline bool plan_has_setup(const cc_plan *plan)
 size_t plan_footprint(const cc_plan *plan);
 /* The driver's lines of shell for the case: no bytes if it has none, or fails to make them. */
 cc_bytes plan_reproduce(cc_plan *plan);
+
+/* Calls the driver's `mutate`, which it must have. Fails if that crashes. */
+MUST_CHECK bool driver_mutate(const driver *owner, json_t *mutant, const json_t *other,
+                              dice *chance, bool *changed, failure *why);
 
 /* Both steps, for a case that is only to be checked. */
 MUST_CHECK bool case_is_runnable(const driver *owner, json_t *test_case, failure *why);

@@ -112,8 +112,23 @@ static cc_value *copy(const cc_value *value)
     return (cc_value *)json_deep_copy(as_json(value));
 }
 
+static void splice(cc_value *array, size_t index, size_t count, cc_value *added)
+{
+    while (count > 0 && json_array_remove(as_json(array), index) == 0)
+        count--;
+    if (added)
+        json_array_insert_new(as_json(array), index, as_json(added));
+}
+
+static void unset(cc_value *object, const char *key)
+{
+    json_object_del(as_json(object), key);
+}
+
 void values_fill_host(cc_host *host)
 {
+    host->splice = splice;
+    host->unset = unset;
     host->copy = copy;
     host->kind = kind;
     host->member = member;

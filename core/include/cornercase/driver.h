@@ -200,6 +200,12 @@ typedef struct cc_host {
     bool (*connect_next)(cc_exchange *exchange, int channel, const char *role);
     /* Keeps a channel number out of the transcript: for traffic that only paces the case. */
     void (*leave_unrecorded)(cc_exchange *exchange, int channel);
+    /* For `mutate`. A number from 0 to one less than `below`, or 0; the search's seed repeats it.
+     */
+    uint64_t (*random)(cc_plan *plan, uint64_t below);
+    /* Takes `count` elements out at `index`, then puts `element` there unless it is NULL. */
+    void (*splice)(cc_value *array, size_t index, size_t count, cc_value *element);
+    void (*unset)(cc_value *object, const char *key);
 } cc_host;
 
 typedef struct cc_driver {
@@ -248,6 +254,12 @@ typedef struct cc_driver {
     uint16_t usual_port;
 
     /* ---- Since version 2 ---- */
+
+    /* Optional, for `explore`: makes one small change to `mutant`, a copy of a case that holds only
+     * the driver's keys. `other` is another such case, to take parts from. The plan serves only for
+     * memory, bytes, join and random. Returns false if it found nothing to change. A mutant that
+     * the schema or `prepare` refuses is dropped. */
+    bool (*mutate)(cc_plan *plan, cc_value *mutant, const cc_value *other);
 } cc_driver;
 
 /* The one symbol that a driver exports. */
