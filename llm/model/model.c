@@ -7,6 +7,7 @@
 #include "model/calls.h"
 #include "model/offered.h"
 #include "model/provider.h"
+#include "model/released.h"
 #include "model/reply_limit.h"
 #include "model/store.h"
 
@@ -121,44 +122,55 @@ void question_settle(question *each, reply_kind kind, const char *text)
     each->text = copy_text(text);
 }
 
+bool fits_context(const model_settings *settings, const char *prompt)
+{
+    return !settings->context_tokens ||
+           estimate_tokens(prompt) + reply_room(settings) <= settings->context_tokens;
+}
+
 static bool look_up(model *asked, question *each, failure *why)
 {
-    const model_settings *settings = &asked->settings;
-    if (settings->context_tokens &&
-        estimate_tokens(each->prompt) + reply_room(settings) > settings->context_tokens) {
-        question_settle(each, REPLY_TOO_LONG, "it does not fit --context-tokens");
-        return true;
-    }
-    if (asked->provider)
-        cache_look_up(asked, each);
-    else if (!files_ask(asked, each, why))
+    if (!store_look_up(asked, each, why) ||
+        (each->kind == REPLY_PENDING && !released_look_up(asked, each, why)))
         return false;
-    asked->usage.reused += each->kind != REPLY_PENDING;
+    if (each->kind != REPLY_PENDING)
+        asked->usage.reused++;
+    else if (!each->is_optional && !fits_context(&asked->settings, each->prompt))
+        question_settle(each, REPLY_TOO_LONG, "it does not fit --context-tokens");
     return true;
+}
+
+static void count_pending(model *asked, const question *each)
+{
+    asked->usage.pending++;
+    asked->usage.pending_reply_tokens += reply_limit_for(asked, each);
+    asked->usage.pending_tokens += estimate_tokens(each->prompt);
 }
 
 bool model_ask(model *asked, const list *questions, failure *why)
 {
-    list unanswered = {0};
-    bool done = true;
-    for (size_t i = 0; done && i < questions->count; i++) {
-        question *each = questions->items[i];
-        done = look_up(asked, each, why);
-        if (each->kind == REPLY_PENDING)
-            list_add(&unanswered, each);
-    }
-    if (done && !asked->settings.dry_run)
-        done = asked->provider ? !unanswered.count || calls_make(asked, &unanswered, why)
-                               : files_list_waiting(asked, why);
-    for (size_t i = 0; i < unanswered.count; i++) {
-        const question *each = unanswered.items[i];
-        if (each->kind == REPLY_PENDING) {
-            asked->usage.pending++;
-            asked->usage.pending_reply_tokens += reply_limit_for(asked, each);
-            asked->usage.pending_tokens += estimate_tokens(each->prompt);
+    for (size_t i = 0; i < questions->count; i++)
+        if (!look_up(asked, questions->items[i], why))
+            return false;
+    list open = {0};
+    for (size_t i = 0; i < questions->count; i++) {
+        const question *each = questions->items[i];
+        if (each->kind != REPLY_PENDING || each->is_optional)
+            continue;
+        if (released_forbids(asked, each)) {
+            asked->usage.held++;
+            count_pending(asked, each);
+        } else {
+            list_add(&open, each);
         }
     }
-    list_free(&unanswered, NULL);
+    bool done =
+        asked->settings.dry_run || (asked->provider ? !open.count || calls_make(asked, &open, why)
+                                                    : files_ask(asked, &open, why));
+    for (size_t i = 0; i < open.count; i++)
+        if (((question *)open.items[i])->kind == REPLY_PENDING)
+            count_pending(asked, open.items[i]);
+    list_free(&open, NULL);
     return done;
 }
 
@@ -187,10 +199,16 @@ void model_print_usage(const model *asked)
             printf("Stopped: one more call, with a reply of up to %zu tokens, could pass "
                    "--max-tokens-total.\n",
                    reply_room(settings));
-        if (pending)
+        if (pending > usage->held)
             printf("%zu prompt%s waiting; the same command goes on from here.\n", pending,
                    plural(pending));
     }
+    if (usage->held)
+        printf("Version 0.1.0 stored replies for this work, but none that surely answers %zu of "
+               "today's prompts. Add --ask-new to pay for those.\n",
+               usage->held);
+    else if (keeps_to_released(asked))
+        puts("This repeats what version 0.1.0 stored. --ask-new adds the steps that it lacked.");
 }
 
 char *model_label(const model *asked)
@@ -209,4 +227,5 @@ void model_close(model *asked)
     free(asked->models_url);
     free(asked->cache_folder);
     buffer_free(&asked->waiting_files);
+    json_decref(asked->released_replies);
 }

@@ -15,13 +15,19 @@ typedef enum {
     REPLY_REFUSED   /* by the model or its provider; `text` says why */
 } reply_kind;
 
-typedef struct {
+typedef struct question {
     char *label; /* for people, and safe as a file's name */
     char *prompt;
     const json_t *schema;  /* of the reply */
     bool schema_is_strict; /* it requires every key and allows no other */
+    bool is_optional;      /* a stored reply is taken, but it is never asked */
+    /* For released.h. The prompt is NULL where it cannot be made again. */
+    char *released_prompt;
+    const json_t *released_schema;
+    bool (*is_reply_to)(const struct question *asked, const char *text); /* or NULL */
     reply_kind kind;
     char *text;
+    bool is_released; /* the reply is one that version 0.1.0 stored */
 } question;
 
 /* Zero or NULL means the default. */
@@ -40,10 +46,12 @@ typedef struct {
     size_t max_tokens_total;
     bool no_schema;
     bool dry_run;
+    bool ask_new; /* pay for what the replies of version 0.1.0 leave open */
 } model_settings;
 
 typedef struct {
     size_t calls, reused, pending;
+    size_t held;                        /* of the pending: they wait for --ask-new */
     size_t prompt_tokens, reply_tokens; /* of this process's calls */
     size_t pending_reply_tokens;        /* at most */
     size_t pending_tokens;              /* estimated, of the pending prompts */
@@ -68,7 +76,15 @@ typedef struct {
     size_t cut_off_in_a_row;
     bool has_answered; /* so the address, the key and the model's name are good */
     bool budget_spent;
+    bool repeats_released; /* it has taken a reply that version 0.1.0 stored */
+    json_t *released_replies;
 } model;
+
+/* Work that version 0.1.0 began gets no stage that it lacked, unless the user asks. */
+static inline bool keeps_to_released(const model *asked)
+{
+    return asked && asked->repeats_released && !asked->settings.ask_new;
+}
 
 bool model_is_configured(const model_settings *settings);
 /* Close the model even if this fails. */
@@ -84,6 +100,7 @@ char *model_label(const model *asked);
 void model_close(model *asked);
 
 void question_settle(question *each, reply_kind kind, const char *text);
+bool fits_context(const model_settings *settings, const char *prompt);
 /* On the high side, for English and JSON. */
 size_t estimate_tokens(const char *text);
 

@@ -137,18 +137,52 @@ static bool write_analysis(const run_folder *run, const json_t *lines, const fun
     return written;
 }
 
+typedef struct {
+    model *asked;
+    const char *model_name;
+    const json_t *subjects;
+} recall;
+
+/* Version 0.1.0's prompts held the targets' files of the day, so its replies cannot be found by
+ * them. What it wrote into the run stands in. Later lines have `verdicts`. */
+static bool take_released_line(void *context, json_t *line, failure *why)
+{
+    (void)why;
+    const recall *work = context;
+    if (json_object_get(line, "verdicts") ||
+        !texts_equal(json_text_at(line, "model", ""), work->model_name))
+        return true;
+    char *id = case_id(line);
+    json_t *judgement = json_pack(
+        "{sO* sO* sO* sO* sO*}", "confidence", json_object_get(line, "confidence"), "verdict",
+        json_object_get(line, "verdict"), "suspects", json_object_get(line, "suspects"), "title",
+        json_object_get(line, "title"), "comment", json_object_get(line, "comment"));
+    for (size_t i = 0; i < json_array_size(work->subjects); i++) {
+        json_t *subject = json_array_get(work->subjects, i);
+        if (texts_equal(json_text_at(subject, "id", ""), id)) {
+            json_object_set(subject, "judgement", judgement);
+            work->asked->repeats_released = true;
+        }
+    }
+    json_decref(judgement);
+    free(id);
+    return true;
+}
+
 bool analyze_run(stage_tools *tools, const run_folder *run, const analysis_settings *settings,
                  size_t constraints, failure *why)
 {
     funnel counts = funnel_of_run(run);
     json_t *subjects = json_array();
+    char *model_name = model_label(tools->model);
+    recall earlier = {tools->model, model_name, subjects};
     bool done = subjects_read(run, tools->driver->calls.name, settings->all, subjects,
                               &counts.constraints, why) &&
+                run_file_each(run, RUN_ANALYSIS, take_released_line, &earlier, why) &&
                 judge_anomalies(tools, subjects, &run->record, why);
     print_targets_left_out(run);
     if (constraints)
         counts.constraints = constraints;
-    char *model_name = model_label(tools->model);
     json_t *lines = triage(subjects, model_name, settings->threshold, &counts);
     if (done && !is_dry_run(tools) && (stage_is_complete(tools) || counts.judged)) {
         print_analysis(lines, model_name, &counts, settings);

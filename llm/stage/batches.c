@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "model/reply.h"
-#include "stage/prompt.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@ enum { MAX_LABEL_SIZE = 60 };
 
 typedef struct {
     question question; /* first, so that a list of batches is a list of questions */
+    const char *list_key;
     json_t *items;
     char *complaint; /* about the reply before, on a second try */
 } batch;
@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     stage_tools *tools;
     const batch_task *task;
-    char *pattern, *retry_pattern;
-    json_t *values, *schema;
+    wording today, released;
+    json_t *schema, *released_schema;
     list next_wave;
 } asking;
 
@@ -30,6 +30,7 @@ static void batch_free(void *item)
     batch *each = item;
     free(each->question.label);
     free(each->question.prompt);
+    free(each->question.released_prompt);
     free(each->question.text);
     free(each->complaint);
     json_decref(each->items);
@@ -48,6 +49,7 @@ static json_t *slice(const json_t *items, size_t start, size_t end)
 static void enqueue(asking *work, json_t *items, const char *complaint)
 {
     batch *each = allocate(sizeof *each);
+    each->list_key = work->task->list_key;
     each->items = items;
     each->complaint = complaint ? copy_text(complaint) : NULL;
     list_add(&work->next_wave, each);
@@ -68,27 +70,51 @@ static char *label_of(const asking *work, const batch *each)
     return label;
 }
 
+static bool has_id(const json_t *entry, const char *id)
+{
+    buffer given = {0};
+    json_add_plain(&given, json_object_get(entry, "id"));
+    bool same = strcmp(buffer_text(&given), id) == 0;
+    buffer_free(&given);
+    return same;
+}
+
+static bool has_entry_for_each(const question *asked, const char *text)
+{
+    const batch *each = (const batch *)asked;
+    failure unreadable;
+    json_t *entries = reply_list(text, each->list_key, &unreadable);
+    size_t count = json_array_size(each->items), matches = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < json_array_size(entries); j++)
+            matches += has_id(json_array_get(entries, j), id_at(each->items, i));
+    bool has_each = matches == count && json_array_size(entries) == count;
+    json_decref(entries);
+    return has_each;
+}
+
+static char *prompt_for(const asking *work, const batch *each, wording *words, failure *why)
+{
+    work->task->describe(work->task->context, each->items, words);
+    return wording_fill(words, each->complaint, why);
+}
+
 static bool write_question(asking *work, batch *each, failure *why)
 {
     const batch_task *task = work->task;
-    task->describe(task->context, each->items, work->values);
-    char *prompt = template_fill_prose(work->pattern, work->values, why);
-    if (!prompt)
-        return failed_at(why, "%s.md: ", task->name);
-    if (each->complaint) {
-        buffer complaint = {0};
-        buffer_add_text(&complaint, each->complaint);
-        prompt_set(work->values, "complaint", &complaint);
-        char *first = prompt, *more = template_fill_prose(work->retry_pattern, work->values, why);
-        prompt = more ? format_text("%s\n%s", first, more) : NULL;
-        free(first);
-        free(more);
-    }
-    each->question = (question){.label = label_of(work, each),
-                                .prompt = prompt,
-                                .schema = work->schema,
-                                .schema_is_strict = task->schema_is_strict};
-    return prompt || failed_at(why, "retry.md: ");
+    question *asked = &each->question;
+    *asked = (question){.label = label_of(work, each),
+                        .prompt = prompt_for(work, each, &work->today, why),
+                        .schema = work->schema,
+                        .schema_is_strict = task->schema_is_strict,
+                        .is_optional = json_object_get(json_array_get(each->items, 0), "optional"),
+                        .released_schema = work->released_schema,
+                        .is_reply_to = task->found_by_label ? has_entry_for_each : NULL};
+    /* A user's prompt that names a later value was never sent by that version. */
+    failure later_value;
+    if (work->released_schema)
+        asked->released_prompt = prompt_for(work, each, &work->released, &later_value);
+    return asked->prompt;
 }
 
 static void warn(const batch *each, const char *event, const char *detail)
@@ -132,15 +158,6 @@ static bool divide(asking *work, const batch *each)
         enqueue(work, slice(smaller, i, i + 1), NULL);
     json_decref(smaller);
     return count > 0;
-}
-
-static bool has_id(const json_t *entry, const char *id)
-{
-    buffer given = {0};
-    json_add_plain(&given, json_object_get(entry, "id"));
-    bool same = strcmp(buffer_text(&given), id) == 0;
-    buffer_free(&given);
-    return same;
 }
 
 static void take_answers(asking *work, const batch *each, const json_t *entries)
@@ -221,26 +238,33 @@ static bool ask_wave(asking *work, failure *why)
     return asked;
 }
 
+/* Gives the schema of a reply. */
+static json_t *open_wording(const asking *work, wording *words, failure *why)
+{
+    const batch_task *task = work->task;
+    if (!wording_open(words, work->tools, why))
+        return NULL;
+    return json_pack("{ss s{s{ss so}} s[s] sb}", "type", "object", "properties", task->list_key,
+                     "type", "array", "items", task->entry_schema(task->context, words), "required",
+                     task->list_key, "additionalProperties", false);
+}
+
 bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batches, failure *why)
 {
-    asking work = {.tools = tools, .task = task};
-    work.schema = json_pack("{ss s{s{ss sO}} s[s] sb}", "type", "object", "properties",
-                            task->list_key, "type", "array", "items", task->entry_schema,
-                            "required", task->list_key, "additionalProperties", false);
-    bool asked = (work.values = prompt_common_values(tools, why)) &&
-                 (work.pattern = prompt_read(tools, task->name, why)) &&
-                 (work.retry_pattern = prompt_read(tools, "retry", why)) &&
-                 (strstr(work.pattern, "{{items}}") ||
-                  bad_input(why, "%s.md: the prompt must hold {{items}}", task->name));
+    asking work = {tools, task, .today = {task->name}, .released = {task->name, true}};
+    bool asked = (work.schema = open_wording(&work, &work.today, why));
+    failure later_value;
+    if (task->as_released)
+        work.released_schema = open_wording(&work, &work.released, &later_value);
     for (size_t i = 0; i < json_array_size(batches); i++)
         enqueue(&work, json_incref(json_array_get(batches, i)), NULL);
     while (asked && work.next_wave.count)
         asked = ask_wave(&work, why);
     list_free(&work.next_wave, batch_free);
     json_decref(work.schema);
-    json_decref(work.values);
-    free(work.retry_pattern);
-    free(work.pattern);
+    json_decref(work.released_schema);
+    wording_close(&work.today);
+    wording_close(&work.released);
     return asked;
 }
 

@@ -3,19 +3,23 @@
 #ifndef STAGE_BATCHES_H
 #define STAGE_BATCHES_H
 
-#include "stage/tools.h"
+#include "stage/prompt.h"
 
 enum { BATCH_SIZE = 5 };
 
-/* An item is an object with a string `id`. */
+/* An item is an object with a string `id`. A batch whose first has "optional" is never asked, but
+ * a stored reply is taken. */
 typedef struct {
     const char *name;     /* of the prompt's file */
     const char *list_key; /* under which the reply has its entries */
-    const json_t *entry_schema;
     bool schema_is_strict;
+    bool as_released;    /* the prompt of version 0.1.0 can be made again */
+    bool found_by_label; /* it may not come out the same, so label and ids find its reply too */
     void *context;
+    /* A new schema for an entry. */
+    json_t *(*entry_schema)(void *context, const wording *words);
     /* Sets the prompt's values for a batch. */
-    void (*describe)(void *context, const json_t *items, json_t *values);
+    void (*describe)(void *context, const json_t *items, wording *words);
     /* Either: the reply has one entry for each item, by `id`. False leaves the item unanswered. */
     bool (*take_answer)(void *context, json_t *item, const json_t *entry);
     /* Or: the reply has any number of entries for the batch. */

@@ -101,9 +101,9 @@ static json_t *axis_shape(const char *kind)
                                   "array", "items", span));
 }
 
-json_t *case_list_shape(const driver *owner)
+json_t *case_list_shape(const wording *words)
 {
-    json_t *input = standard_shape(owner->case_schema);
+    json_t *input = standard_shape(json_object_get(words->values, "case_schema"));
     json_t *keys = json_pack("{s{s[ss]} s{ss}}", "tag", "enum", "Positive", "Negative",
                              "description", "type", "string");
     json_t *required = json_pack("[ss]", "tag", "description");

@@ -2,13 +2,13 @@
 #ifndef STAGE_CASE_SHAPE_H
 #define STAGE_CASE_SHAPE_H
 
-#include "engine/plugin.h"
+#include "stage/prompt.h"
 
 /* Standard JSON Schema for an object with exactly these properties, which it takes over. */
 json_t *object_shape(json_t *properties);
 /* Standard JSON Schema for a list of cases as a model writes them. It only guides the model:
  * limits that providers do not all support are left to our own validation. */
-json_t *case_list_shape(const driver *owner);
+json_t *case_list_shape(const wording *words);
 
 /* Equal for two valid cases with the same input, however their bytes are written. To free(). */
 char *case_fingerprint(const driver *owner, const json_t *test_case);

@@ -8,7 +8,6 @@
 #include "stage/case_shape.h"
 #include "stage/excerpts.h"
 #include "stage/passages.h"
-#include "stage/prompt.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -136,7 +135,7 @@ static void add_cited_sections(extraction *work, const json_t *passage, excerpts
     free(one_line);
 }
 
-static void describe_passages(void *context, const json_t *passages, json_t *values)
+static void describe_passages(void *context, const json_t *passages, wording *words)
 {
     extraction *work = context;
     const variant *method = &work->tools->variant;
@@ -149,24 +148,38 @@ static void describe_passages(void *context, const json_t *passages, json_t *val
         if (method->with_references && !method->constraints_first)
             add_cited_sections(work, passage, &cited);
     }
-    prompt_set(values, "items", &text);
-    excerpts_set(&cited, values, "context");
+    prompt_set(words->values, "items", &text);
+    excerpts_set(&cited, words->values, "context");
+}
+
+static bool asks_for_cases(const extraction *work)
+{
+    return !work->tools->variant.constraints_first && !work->implied;
+}
+
+static json_t *constraint_shape(void *context, const wording *words)
+{
+    const extraction *work = context;
+    json_t *keys = json_pack("{s{ss}}", "sentence", "type", "string");
+    if (work->implied)
+        json_object_set_new(keys, "rule", json_pack("{ss}", "type", "string"));
+    if (asks_for_cases(work))
+        json_object_set_new(keys, "cases", case_list_shape(words));
+    else
+        json_object_set_new(keys, "class",
+                            json_pack("{ss sO}", "type", "string", "enum", work->classes));
+    return object_shape(keys);
 }
 
 static bool ask_about(extraction *work, const json_t *passages, size_t batch_size, failure *why)
 {
-    bool direct = !work->tools->variant.constraints_first && !work->implied;
-    json_t *keys = json_pack("{s{ss}}", "sentence", "type", "string");
-    if (work->implied)
-        json_object_set_new(keys, "rule", json_pack("{ss}", "type", "string"));
-    json_object_set_new(keys, direct ? "cases" : "class",
-                        direct ? case_list_shape(work->tools->driver)
-                               : json_pack("{ss sO}", "type", "string", "enum", work->classes));
-    json_t *schema = object_shape(keys), *batches = passages_pack(passages, batch_size);
+    bool direct = asks_for_cases(work);
+    json_t *batches = passages_pack(passages, batch_size);
     const char *name = direct ? "direct" : "extract";
     batch_task task = {.name = work->implied ? "implied" : name,
                        .list_key = "constraints",
-                       .entry_schema = schema,
+                       .entry_schema = constraint_shape,
+                       .as_released = true,
                        .schema_is_strict = !direct,
                        .context = work,
                        .describe = describe_passages,
@@ -174,7 +187,6 @@ static bool ask_about(extraction *work, const json_t *passages, size_t batch_siz
                        .shrink = passage_halve};
     bool asked = ask_batches(work->tools, &task, batches, why);
     json_decref(batches);
-    json_decref(schema);
     return asked;
 }
 
@@ -207,22 +219,22 @@ static void number_distinct(extraction *work, json_t *constraints)
     json_t *seen = json_object();
     for (size_t i = 0; i < work->found.count; i++) {
         json_t *constraint = ((found_constraint *)work->found.items[i])->constraint;
-        char *wording = format_text("%s%s", json_text_at(constraint, "sentence", ""),
-                                    json_text_at(constraint, "rule", ""));
-        json_t *first = json_object_get(seen, wording);
+        char *key = format_text("%s%s", json_text_at(constraint, "sentence", ""),
+                                json_text_at(constraint, "rule", ""));
+        json_t *first = json_object_get(seen, key);
         if (first) {
             json_array_extend(json_object_get(first, "cases"),
                               json_object_get(constraint, "cases"));
             work->counts->repeated++;
         } else {
-            json_object_set(seen, wording, constraint);
+            json_object_set(seen, key, constraint);
             json_array_append(constraints, constraint);
             json_object_set_new(constraint, "id",
                                 json_sprintf("C%zu", json_array_size(constraints)));
             work->counts->implied += json_is_true(json_object_get(constraint, "implied"));
         }
         json_decref(constraint);
-        free(wording);
+        free(key);
     }
     json_decref(seen);
 }

@@ -9,7 +9,6 @@
 #include "stage/batches.h"
 #include "stage/case_shape.h"
 #include "stage/excerpts.h"
-#include "stage/prompt.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +63,7 @@ static void add_context(const generation *work, const json_t *item, excerpts *co
         excerpts_add(context, work->tools->library, json_array_get(references, i));
 }
 
-static void describe_constraints(void *context, const json_t *items, json_t *values)
+static void describe_constraints(void *context, const json_t *items, wording *words)
 {
     const generation *work = context;
     buffer text = {0};
@@ -79,8 +78,8 @@ static void describe_constraints(void *context, const json_t *items, json_t *val
             add_context(work, item, &sections);
         }
     }
-    prompt_set(values, "items", &text);
-    excerpts_set(&sections, values, "context");
+    prompt_set(words->values, "items", &text);
+    excerpts_set(&sections, words->values, "context");
 }
 
 static void show_less_context(const json_t *item, reply_kind trouble, json_t *smaller)
@@ -184,20 +183,25 @@ static bool take_cases(void *context, json_t *item, const json_t *entry)
     return json_is_array(cases);
 }
 
+static json_t *cases_shape(void *context, const wording *words)
+{
+    (void)context;
+    return object_shape(
+        json_pack("{s{ss} so}", "id", "type", "string", "cases", case_list_shape(words)));
+}
+
 static bool ask_for_cases(generation *work, const char *prompt, const json_t *items, failure *why)
 {
-    json_t *schema = object_shape(json_pack("{s{ss} so}", "id", "type", "string", "cases",
-                                            case_list_shape(work->tools->driver)));
     batch_task task = {.name = prompt,
                        .list_key = "constraints",
-                       .entry_schema = schema,
+                       .entry_schema = cases_shape,
+                       .as_released = true,
+                       .found_by_label = work->repairing,
                        .context = work,
                        .describe = describe_constraints,
                        .take_answer = take_cases,
                        .shrink = work->repairing ? NULL : show_less_context};
-    bool asked = ask_items(work->tools, &task, items, why);
-    json_decref(schema);
-    return asked;
+    return ask_items(work->tools, &task, items, why);
 }
 
 /* It waits for every first reply, so that its batches are the same on each run. */

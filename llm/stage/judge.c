@@ -7,7 +7,6 @@
 #include "stage/case_shape.h"
 #include "stage/evidence.h"
 #include "stage/excerpts.h"
-#include "stage/prompt.h"
 #include "target/target.h"
 
 #include <stdlib.h>
@@ -87,8 +86,9 @@ static void write_anomaly(buffer *out, const judging *work, const json_t *subjec
     free(place);
 }
 
-static void describe_anomalies(void *context, const json_t *items, json_t *values)
+static void describe_anomalies(void *context, const json_t *items, wording *words)
 {
+    json_t *values = words->values;
     const judging *work = context;
     bool bare = json_object_get(json_array_get(items, 0), "bare");
     buffer text = {0}, targets = {0};
@@ -145,7 +145,16 @@ static bool take_judgement(void *context, json_t *item, const json_t *entry)
                                   "suspects",
                                   real_suspects(work, json_object_get(entry, "suspects")), "title",
                                   *title ? title : NULL, "comment", comment));
+    if (!work->tools->model->repeats_released)
+        json_object_set_new(json_object_get(json_object_get(item, "subject"), "judgement"),
+                            "verdicts", json_array());
     return true;
+}
+
+static json_t *judgement_shape(void *context, const wording *words)
+{
+    (void)context, (void)words;
+    return object_shape(json_loads(entry_keys_text, 0, NULL));
 }
 
 bool judge_anomalies(stage_tools *tools, const json_t *subjects, const run_record *run,
@@ -153,14 +162,15 @@ bool judge_anomalies(stage_tools *tools, const json_t *subjects, const run_recor
 {
     json_t *keys = json_loads(entry_keys_text, 0, NULL), *items = json_array(), *subject;
     judging work = {tools, run, json_object_get(json_object_get(keys, "verdict"), "enum")};
-    json_t *schema = object_shape(keys);
     size_t index;
     json_array_foreach (subjects, index, subject)
-        json_array_append_new(
-            items, json_pack("{sO sO}", "id", json_object_get(subject, "id"), "subject", subject));
+        if (!json_object_get(subject, "judgement"))
+            json_array_append_new(items, json_pack("{sO sO}", "id", json_object_get(subject, "id"),
+                                                   "subject", subject));
     batch_task task = {.name = "analyze",
                        .list_key = "anomalies",
-                       .entry_schema = schema,
+                       .entry_schema = judgement_shape,
+                       .found_by_label = true,
                        .schema_is_strict = true,
                        .context = &work,
                        .describe = describe_anomalies,
@@ -168,6 +178,6 @@ bool judge_anomalies(stage_tools *tools, const json_t *subjects, const run_recor
                        .shrink = show_bare};
     bool asked = ask_items(tools, &task, items, why);
     json_decref(items);
-    json_decref(schema);
+    json_decref(keys);
     return asked;
 }

@@ -4,14 +4,15 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/places.h"
-#include "case/test_case.h"
 #include "spec/pages.h"
+#include "stage/driver_view.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_PROMPT_FILE_SIZE = 1 << 20 };
 
-static char *prompt_path(const stage_tools *tools, const char *name)
+static char *prompt_path(const stage_tools *tools, const char *name, bool released)
 {
     if (tools->prompt_folder) {
         char *own = format_text("%s/%s.md", tools->prompt_folder, name);
@@ -19,14 +20,15 @@ static char *prompt_path(const stage_tools *tools, const char *name)
             return own;
         free(own);
     }
-    char *relative = format_text("llm/prompts/%s.md", name), *path = bundled_path(relative);
+    char *relative = format_text("llm/prompts/%s%s.md", released ? "0.1.0/" : "", name);
+    char *path = bundled_path(relative);
     free(relative);
     return path;
 }
 
-char *prompt_read(const stage_tools *tools, const char *name, failure *why)
+static char *prompt_read(const stage_tools *tools, const char *name, bool released, failure *why)
 {
-    char *path = prompt_path(tools, name);
+    char *path = prompt_path(tools, name, released);
     buffer raw = {0}, text = {0};
     list lines = {0};
     bool read =
@@ -48,9 +50,10 @@ void prompt_set(json_t *values, const char *name, buffer *text)
     buffer_free(text);
 }
 
-static bool add_fragment(const stage_tools *tools, const char *name, json_t *values, failure *why)
+static bool add_fragment(const stage_tools *tools, const char *name, wording *words, failure *why)
 {
-    char *pattern = prompt_read(tools, name, why);
+    json_t *values = words->values;
+    char *pattern = prompt_read(tools, name, words->released, why);
     char *filled = pattern ? template_fill_prose(pattern, values, why) : NULL;
     bool added = filled || (pattern && failed_at(why, "%s.md: ", name));
     if (added) {
@@ -63,25 +66,38 @@ static bool add_fragment(const stage_tools *tools, const char *name, json_t *val
     return added;
 }
 
-/* Replies are cached by their prompts, so what only the engine reads must not change one. */
-static json_t *as_shown(json_t *schema)
+bool wording_open(wording *words, const stage_tools *tools, failure *why)
 {
-    json_t *shown = json_copy(schema);
-    json_object_del(shown, "raw");
-    json_object_del(shown, "wording");
-    return shown;
+    words->values =
+        words->released ? driver_as_released(tools->driver, why) : driver_as_shown(tools->driver);
+    return words->values && add_fragment(tools, "format", words, why) &&
+           add_fragment(tools, "rules", words, why) &&
+           (words->pattern = prompt_read(tools, words->name, words->released, why)) &&
+           (words->retry_pattern = prompt_read(tools, "retry", words->released, why)) &&
+           (strstr(words->pattern, "{{items}}") ||
+            bad_input(why, "%s.md: the prompt must hold {{items}}", words->name));
 }
 
-json_t *prompt_common_values(const stage_tools *tools, failure *why)
+char *wording_fill(wording *words, const char *complaint, failure *why)
 {
-    const driver *owner = tools->driver;
-    json_t *values = json_pack(
-        "{so so so so so}", "driver", text_to_json(owner->calls.name), "summary",
-        text_to_json(owner->calls.summary ? owner->calls.summary : ""), "case_schema",
-        as_shown(owner->case_schema), "observation_schema", as_shown(owner->observation_schema),
-        "example", case_input(json_array_get(owner->controls, 0)));
-    if (add_fragment(tools, "format", values, why) && add_fragment(tools, "rules", values, why))
-        return values;
-    json_decref(values);
-    return NULL;
+    char *first = template_fill_prose(words->pattern, words->values, why);
+    if (!first)
+        (void)failed_at(why, "%s.md: ", words->name);
+    if (!first || !complaint)
+        return first;
+    json_object_set_new(words->values, "complaint", text_to_json(complaint));
+    char *more = template_fill_prose(words->retry_pattern, words->values, why);
+    char *prompt = more ? format_text("%s\n%s", first, more) : NULL;
+    if (!more)
+        (void)failed_at(why, "retry.md: ");
+    free(more);
+    free(first);
+    return prompt;
+}
+
+void wording_close(wording *words)
+{
+    json_decref(words->values);
+    free(words->retry_pattern);
+    free(words->pattern);
 }

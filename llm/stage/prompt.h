@@ -5,10 +5,19 @@
 #include "stage/tools.h"
 #include "target/template.h"
 
-/* NAME.md from the user's folder, or else the bundled one. To free(). */
-MUST_CHECK char *prompt_read(const stage_tools *tools, const char *name, failure *why);
-/* The values that every prompt has: the driver's `format`, and the shared `rules` for cases. */
-MUST_CHECK json_t *prompt_common_values(const stage_tools *tools, failure *why);
+/* One stage's prompt, as today's program words it or as version 0.1.0 did. */
+typedef struct {
+    const char *name;
+    bool released;
+    char *pattern, *retry_pattern;
+    json_t *values; /* at first those of every prompt: the driver's `format`, and the `rules` */
+} wording;
+
+/* Reads NAME.md from the user's folder, or else the bundled one. Close it even if this fails. */
+MUST_CHECK bool wording_open(wording *words, const stage_tools *tools, failure *why);
+/* `complaint` is about the reply before, or NULL. To free(). */
+MUST_CHECK char *wording_fill(wording *words, const char *complaint, failure *why);
+void wording_close(wording *words);
 /* Makes the buffer's text a value, and frees the buffer. */
 void prompt_set(json_t *values, const char *name, buffer *text);
 

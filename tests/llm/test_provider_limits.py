@@ -212,6 +212,15 @@ def test_following_the_advice_pays_only_for_what_was_cut_off(cc, serve, tmp_path
     assert (server.prompts[before:], count(tmp_path)) == ([first], CONSTRAINTS)
 
 
+@pytest.fixture
+def as_released(tmp_path):
+    """Options under which today's prompts are also those of version 0.1.0."""
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/extract.md").write_text("Rules.\n## Text\n{{items}}\n## Reply\n")
+    (tmp_path / "own/retry.md").write_text("{{complaint}}")
+    return ["--prompts", "own"]
+
+
 def keep_as_released(folder, server, request, limit, kind, text):
     """Version 0.1.0 named a reply for its address and whole request, which had no effort."""
     body = {key: value for key, value in request.json.items() if key != "reasoning_effort"}
@@ -233,23 +242,23 @@ def keep_as_released(folder, server, request, limit, kind, text):
         ("ollama", 1024, []),
     ],
 )
-def test_released_replies_are_found(cc, serve, tmp_path, provider, limit, options):
+def test_released_replies_are_found(cc, serve, tmp_path, as_released, provider, limit, options):
     server = serve(good)
-    cc(*EXTRACT, *server.options(provider))
+    cc(*EXTRACT, *server.options(provider), *as_released)
     for request in server.requests:
         reply = json.dumps(extracted(request.prompt))
         keep_as_released(tmp_path / "old", server, request, limit, "complete", reply)
-    cc(*EXTRACT, *server.options(provider), *options, "--reply-cache", "old")
+    cc(*EXTRACT, *server.options(provider), *options, *as_released, "--reply-cache", "old")
     assert (len(server.requests), count(tmp_path)) == (SECTIONS, CONSTRAINTS)
 
 
 @pytest.mark.parametrize("kind", ["complete", "refused", "cut_off"])
-def test_a_released_fault_is_told_once_and_then_asked_again(cc, serve, tmp_path, kind):
+def test_a_released_fault_is_told_once_and_then_asked_again(cc, serve, tmp_path, as_released, kind):
     first = completion(
         "" if kind == "complete" else "{", "stop" if kind == "complete" else "length"
     )
     server = serve(failing_first([first]))
-    command = [*EXTRACT, *server.options("vllm"), "--section", 3]
+    command = [*EXTRACT, *server.options("vllm"), "--section", 3, *as_released]
     cc(*command)
     for request in server.requests[: 1 if kind == "refused" else 2]:
         keep_as_released(tmp_path / "old", server, request, 16000, kind, "")
