@@ -1,4 +1,4 @@
-pkg_check_modules(CORE REQUIRED IMPORTED_TARGET jansson>=2.13 libevent_core libcrypto)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET jansson>=2.13 libevent_core libssl libcrypto)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl>=7.81)
 
 add_library(cornercase-interface INTERFACE)

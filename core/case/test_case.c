@@ -22,9 +22,16 @@ static const char engine_keys_text[] =
     "\"properties\":{\"rfc\":{\"type\":\"integer\",\"minimum\":1},\"spec\":{\"type\":\"string\"},"
     "\"section\":{\"type\":\"string\"},\"sentence\":{\"type\":\"string\"}}}},"
     "\"expect\":{\"type\":\"array\",\"minItems\":1,\"items\":{\"type\":\"object\"}},"
+    "\"if_offered\":{\"type\":\"object\"},"
     "\"sweep\":{\"type\":\"array\"},\"limit_search\":{\"type\":\"object\"},"
     "\"swept\":{\"type\":\"object\"},"
     "\"level\":{\"enum\":[\"MUST\",\"SHOULD\",\"MAY\"]}}";
+
+/* It is part of a case's input, and a driver that has such a key keeps it. Texts are left out, so
+ * that no case can add to a configuration. */
+static const char settings_text[] =
+    "{\"" SETTINGS_KEY "\":{\"type\":\"object\","
+    "\"additionalProperties\":{\"type\":[\"integer\",\"boolean\"]}}}";
 
 json_t *case_schema_with_engine_keys(const json_t *driver_schema, failure *why)
 {
@@ -38,6 +45,7 @@ json_t *case_schema_with_engine_keys(const json_t *driver_schema, failure *why)
         }
         json_object_set(properties, key, rule);
     }
+    json_object_update_missing_new(properties, json_loads(settings_text, 0, NULL));
     json_t *schema = json_copy((json_t *)driver_schema);
     json_object_set_new(schema, "properties", properties);
     return schema;

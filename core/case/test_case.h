@@ -4,6 +4,9 @@
 
 #include "base/json.h"
 
+/* The case's values for settings that a target's description names in `case_settings`. */
+#define SETTINGS_KEY "server_settings"
+
 /* A driver's case schema with the engine's keys added. NULL if the driver claims one of them. */
 MUST_CHECK json_t *case_schema_with_engine_keys(const json_t *driver_schema, failure *why);
 /* Checks what the schema cannot. */

@@ -58,7 +58,12 @@ static bool is_supported(const agenda *self, attempt *next)
 {
     const cc_plan *plan = next->job->plan;
     const char *lack = lack_of_setup(self, plan);
-    if (lack) {
+    const char *setting = target_lacks_setting(self->target, plan->setup.settings);
+    if (setting) {
+        char *reason = format_text("its description has no \"%s\" in case_settings", setting);
+        result_set(&next->latest, OUTCOME_UNSUPPORTED, "reason", reason);
+        free(reason);
+    } else if (lack) {
         result_set(&next->latest, OUTCOME_UNSUPPORTED, "reason", lack);
     } else if (!target_has_features(self->target, plan->needs)) {
         char *needs = json_canonical(plan->needs);

@@ -1,5 +1,7 @@
 #include "engine/channel.h"
 
+#include "engine/tls_filter.h"
+
 #include <stdlib.h>
 
 static bool is_datagram(const channel *open)
@@ -49,10 +51,13 @@ void channel_close(cc_exchange *exchange, int number)
 
 static void on_open(void *context)
 {
-    const channel *open = context;
+    channel *open = context;
     cc_exchange *exchange = open->exchange;
-    if (is_live(open) && open->listens)
-        record(open, "accepted", (cc_bytes){0});
+    /* What came in the clear must not pass for part of what comes protected. */
+    if (open->has_tls)
+        buffer_resize(&open->input, 0);
+    if (is_live(open) && (open->listens || open->has_tls))
+        record(open, open->has_tls ? "secured" : "accepted", (cc_bytes){0});
     if (is_live(open) && exchange->calls->on_open)
         CALL_DRIVER(exchange, exchange->calls->on_open(exchange, open->number));
 }
@@ -114,7 +119,7 @@ static bool on_data(void *context, cc_bytes bytes)
 
 static void on_close(void *context, cc_close_reason reason)
 {
-    static const char *const words[] = {"closed", "reset", "refused", "failed"};
+    static const char *const words[] = {"closed", "reset", "refused", "failed", "tls-failed"};
     channel *open = context;
     cc_exchange *exchange = open->exchange;
     if (!is_live(open))
@@ -168,8 +173,31 @@ static void half_close(cc_exchange *exchange, int number)
     open->lower->calls->half_close(open->lower);
 }
 
+static void start_tls(cc_exchange *exchange, int number, const cc_tls *wanted)
+{
+    channel *open = channel_at(exchange, number);
+    if (!open)
+        return;
+    if (open->has_tls || open->is_served || is_datagram(open)) {
+        exchange_give_up(exchange, OUTCOME_ERROR,
+                         "the driver asked for TLS on a channel that cannot take it");
+        return;
+    }
+    record(open, "tls", (cc_bytes){0});
+    open->has_tls = true;
+    open->lower = tls_filter_over(open->lower, wanted ? wanted : &(cc_tls){0});
+}
+
+static cc_bytes tls_protocol(cc_exchange *exchange, int number)
+{
+    const channel *open = channel_at(exchange, number);
+    return open && open->has_tls ? tls_filter_protocol(open->lower) : (cc_bytes){0};
+}
+
 void channel_fill_host(cc_host *host)
 {
+    host->start_tls = start_tls;
+    host->tls_protocol = tls_protocol;
     channel_fill_openers(host);
     host->send = send_bytes;
     host->half_close = half_close;

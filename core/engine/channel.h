@@ -11,7 +11,7 @@ typedef struct channel {
     int number;
     conduit *lower;
     buffer input; /* that the driver has not yet used */
-    bool listens, half_closed;
+    bool listens, half_closed, has_tls;
     bool is_served;           /* it came from the listener that the exchange holds */
     bool in_callback, closed; /* a channel closed in its own callback is freed after it */
 } channel;

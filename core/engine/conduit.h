@@ -20,11 +20,6 @@ typedef struct {
     void (*close)(conduit *self);                /* frees it; no event follows */
 } conduit_calls;
 
-struct conduit {
-    const conduit_calls *calls;
-    cc_transport transport;
-};
-
 /* Upwards. The first three come only from the event loop. */
 typedef struct {
     void (*on_open)(void *context);
@@ -39,5 +34,11 @@ typedef struct {
     void *context;
     bool awaits_connect; /* if not, a connection that we dial gets no on_open, which saves a wait */
 } conduit_user;
+
+struct conduit {
+    const conduit_calls *calls;
+    cc_transport transport;
+    conduit_user user; /* a filter that steps in puts itself here */
+};
 
 #endif

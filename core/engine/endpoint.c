@@ -49,8 +49,8 @@ static size_t send_now(endpoint *self, const void *data, size_t size)
     if (sent >= 0 || errno == EAGAIN || errno == ENOBUFS)
         return sent > 0 ? (size_t)sent : 0;
     if (errno == EMSGSIZE)
-        self->user.events->on_trouble(self->user.context, OUTCOME_INCONCLUSIVE,
-                                      "the datagram is too large to send");
+        self->conduit.user.events->on_trouble(self->conduit.user.context, OUTCOME_INCONCLUSIVE,
+                                              "the datagram is too large to send");
     else if (!self->error && errno != EPIPE)
         self->error = errno;
     event_active(self->readable, EV_READ, 0);
@@ -82,7 +82,7 @@ static void report_open(endpoint *self)
 {
     self->state = ENDPOINT_OPEN;
     flush(self);
-    self->user.events->on_open(self->user.context);
+    self->conduit.user.events->on_open(self->conduit.user.context);
 }
 
 static void take_peer(endpoint *self)
@@ -108,7 +108,7 @@ static void take_peer(endpoint *self)
 static void deliver(endpoint *self, cc_bytes bytes)
 {
     self->sent_lately = false;
-    if (!self->user.events->on_data(self->user.context, bytes) || self->closed)
+    if (!self->conduit.user.events->on_data(self->conduit.user.context, bytes) || self->closed)
         return;
     /* A server with Nagle's algorithm on holds the rest of its answer until we acknowledge. */
     if (!self->sent_lately && !is_datagram(self))
@@ -119,7 +119,7 @@ static void deliver(endpoint *self, cc_bytes bytes)
 
 static void read_input(endpoint *self, int fd)
 {
-    const conduit_user *user = &self->user;
+    const conduit_user *user = &self->conduit.user;
     if (fd >= 0 && fd == self->control) {
         int status = 0;
         bool succeeded = command_read_status(fd, &status) && status == 0;
@@ -239,8 +239,7 @@ endpoint *endpoint_new(porter *via, conduit_user user, cc_transport transport)
 {
     static const conduit_calls calls = {send_bytes, half_close, close_endpoint};
     endpoint *self = allocate(sizeof *self);
-    self->conduit = (conduit){&calls, transport};
-    self->user = user;
+    self->conduit = (conduit){&calls, transport, user};
     self->porter = via;
     self->socket.fd = self->control = -1;
     return self;
@@ -248,7 +247,7 @@ endpoint *endpoint_new(porter *via, conduit_user user, cc_transport transport)
 
 void endpoint_begin(endpoint *self, endpoint_state state, int error)
 {
-    bool awaited = state == ENDPOINT_CONNECTING && self->user.awaits_connect;
+    bool awaited = state == ENDPOINT_CONNECTING && self->conduit.user.awaits_connect;
     self->state = state == ENDPOINT_CONNECTING && !awaited ? ENDPOINT_OPEN : state;
     self->error = error;
     watch_input(self, self->socket.fd);

@@ -35,7 +35,6 @@ typedef enum {
 
 typedef struct {
     conduit conduit;
-    conduit_user user;
     porter *porter;
     endpoint_state state;
     lent_socket socket;

@@ -10,7 +10,7 @@
 
 static void fail(const endpoint *self, const char *reason)
 {
-    self->user.events->on_trouble(self->user.context, OUTCOME_ERROR, reason);
+    self->conduit.user.events->on_trouble(self->conduit.user.context, OUTCOME_ERROR, reason);
 }
 
 static void start_listening(void *context, lent_socket socket, const failure *why);

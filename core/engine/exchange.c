@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "case/expect.h"
 #include "engine/values.h"
 
 #include <stdlib.h>
@@ -101,6 +102,18 @@ static void wind_up(cc_exchange *exchange)
     event_free(exchange->end_event);
 }
 
+/* A rule about a feature binds only a target that offered it. */
+static void check_offer(cc_exchange *exchange)
+{
+    const json_t *offer = json_object_get(exchange->order.plan->test_case, "if_offered");
+    if (!offer || !outcome_is_compared(exchange->outcome) ||
+        observation_matches(offer, exchange->observation))
+        return;
+    exchange->outcome = OUTCOME_UNSUPPORTED;
+    set_member(&exchange->notes, "reason",
+               json_string("it did not offer what the case's if_offered asks for"));
+}
+
 static json_t *recording_of(const cc_exchange *exchange)
 {
     return exchange->transcript ? json_pack("{sO sO*}", "transcript", exchange->transcript,
@@ -122,6 +135,7 @@ static void on_end(evutil_socket_t fd, short events, void *context)
     (void)fd, (void)events;
     cc_exchange *exchange = context;
     wind_up(exchange);
+    check_offer(exchange);
     result ended = {exchange->outcome, NOT_CHECKED,
                     exchange->observation ? json_canonical(exchange->observation) : NULL,
                     exchange->notes ? json_canonical(exchange->notes) : NULL, NULL};

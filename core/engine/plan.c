@@ -179,9 +179,12 @@ void plan_fill_host(cc_host *host)
 
 bool case_validate(const driver *owner, const json_t *test_case, failure *why)
 {
+    const json_t *offer = json_object_get(test_case, "if_offered");
     return case_check_id(test_case, why) &&
            schema_validate(owner->full_case_schema, test_case, why) &&
-           expect_validate(json_object_get(test_case, "expect"), owner->observation_schema, why);
+           expect_validate(json_object_get(test_case, "expect"), owner->observation_schema, why) &&
+           (!offer || partial_check(offer, owner->observation_schema, why) ||
+            failed_at(why, "if_offered."));
 }
 
 static void reject_after_crash(cc_plan *plan, const char *deed)
@@ -223,6 +226,23 @@ static cc_plan *prepare_again(cc_plan *plan, numbering *numbers, unsigned number
     return again;
 }
 
+/* Only cases that ask for the same settings share a server. */
+static void take_settings(cc_plan *plan)
+{
+    const json_t *settings = json_object_get(plan->test_case, SETTINGS_KEY);
+    if (!json_object_size(settings) ||
+        json_object_get(json_object_get(plan->driver->case_schema, "properties"), SETTINGS_KEY))
+        return;
+    plan->setup.settings = settings;
+    if (!plan->lot_name)
+        return;
+    buffer name = {0};
+    buffer_add_text(&name, plan->lot_name);
+    json_add(&name, settings);
+    share_with(plan, name.data);
+    buffer_free(&name);
+}
+
 cc_plan *plan_make(const driver *owner, json_t *test_case, numbering *numbers, failure *why)
 {
     if (numbers)
@@ -246,6 +266,7 @@ cc_plan *plan_make(const driver *owner, json_t *test_case, numbering *numbers, f
         plan->rewritten = false;
         plan->lot_name = NULL;
     }
+    take_settings(plan);
     site_seal(&plan->setup);
     return plan;
 }

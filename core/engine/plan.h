@@ -37,7 +37,7 @@ void plan_free(cc_plan *plan);
 
 static inline bool plan_has_setup(const cc_plan *plan)
 {
-    return plan->setup.entries.count || plan->setup.values;
+    return plan->setup.entries.count || plan->setup.values || plan->setup.settings;
 }
 
 /* Roughly the memory that it takes, with its parsed case. */

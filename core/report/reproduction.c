@@ -180,7 +180,7 @@ static bool netcat_can_repeat(const json_t *transcript)
     json_t *entry;
     json_array_foreach (transcript, i, entry)
         if (json_object_get(entry, "cut") || is_event(entry, "explained") ||
-            (i > 0 && json_object_get(entry, "transport")))
+            is_event(entry, "tls") || (i > 0 && json_object_get(entry, "transport")))
             return false;
     return is_event(first, "connect") && json_object_get(first, "port");
 }

@@ -21,6 +21,7 @@ static bool check_keys(const target *loaded, const char *kind, failure *why)
                    {"processes", CONTAINER | HOST},
                    {"files", CONTAINER | HOST},
                    {"site_links", CONTAINER | HOST},
+                   {"case_settings", CONTAINER | HOST},
                    {"log", CONTAINER | HOST},
                    {"parallel", CONTAINER | HOST},
                    {"has_setup", 1 << TARGET_ADDRESS}};

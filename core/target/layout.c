@@ -129,6 +129,12 @@ bool layout_make(layout *made, container *box, const list *setups, list *request
     made->values =
         json_pack("{ss so s[]}", "dir", made->folder, "ports", named_ports(box), "sites");
     json_object_update_new(made->values, kind_values(box->target));
+    json_t *defaults = json_object_get(box->target->description, "case_settings");
+    /* Cases that share a server ask for the same. */
+    if (setups->count)
+        json_object_update_missing(made->values,
+                                   (json_t *)((site_setup *)setups->items[0])->settings);
+    json_object_update_missing(made->values, defaults);
     made->scope.values = made->values;
 
     qsort(setups->items, setups->count, sizeof(void *), compare_setups);

@@ -115,7 +115,7 @@ bool site_add_value(site_setup *site, const char *name, json_t *value, failure *
 
 void site_seal(site_setup *site)
 {
-    if (!site->entries.count && !site->values)
+    if (!site->entries.count && !site->values && !site->settings)
         return;
     message whole = {0};
     for (size_t i = 0; i < site->entries.count; i++) {
@@ -126,6 +126,8 @@ void site_seal(site_setup *site)
     }
     if (site->values)
         json_add(&whole.fields, site->values);
+    if (site->settings)
+        json_add(&whole.fields, site->settings);
     site->identity = digest_of(whole.fields.data, whole.fields.size);
     message_free(&whole);
 }

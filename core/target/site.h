@@ -18,7 +18,8 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     list entries;
-    json_t *values; /* or NULL */
+    json_t *values;         /* or NULL */
+    const json_t *settings; /* of the whole server, on loan; or NULL */
     digest identity;
     arena memory;
 } site_setup;

@@ -245,6 +245,17 @@ bool target_has_features(const target *described, const json_t *features)
     return true;
 }
 
+const char *target_lacks_setting(const target *described, const json_t *settings)
+{
+    const json_t *named = json_object_get(described->description, "case_settings");
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)settings, name, value)
+        if (!json_object_get(named, name))
+            return name;
+    return NULL;
+}
+
 static bool is_target_folder(const char *folder)
 {
     char *path = format_text("%s/target.json", folder);

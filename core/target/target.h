@@ -57,6 +57,8 @@ target *target_stand_in(uint16_t port);
 void target_free(void *loaded);
 const role *target_role(const target *described, const char *name);
 bool target_has_features(const target *described, const json_t *features);
+/* The first of a case's settings that the description does not name; or NULL. */
+const char *target_lacks_setting(const target *described, const json_t *settings);
 
 /* Fills `targets` from the given folders, then the bundled ones. The first of a name wins, and a
  * bundled name means what it does in `edition`. Release with list_free(targets, target_free). */

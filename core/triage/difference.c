@@ -1,5 +1,6 @@
 #include "triage/difference.h"
 
+#include "case/partial.h"
 #include "triage/wording.h"
 
 #include <stdlib.h>
@@ -38,6 +39,10 @@ static void add_leaf(search *state, const char *path, const json_t *schema, cons
             buffer_add_text(&text, " instead of ");
             add_value(&text, reference);
         }
+    } else if (partial_is_condition_for(reference, value)) {
+        buffer_add_text(&text, json_object_get(reference, "has")     ? " lacks something"
+                               : json_object_get(reference, "lacks") ? " has something unwanted"
+                                                                     : " differs");
     } else if (json_array_size(value) != json_array_size(reference)) {
         bool fewer = json_array_size(value) < json_array_size(reference);
         buffer_add_text(&text, fewer ? " has fewer" : " has more");
@@ -193,7 +198,8 @@ static void walk(search *state, const char *path, const json_t *schema, const js
     const json_t *items = json_object_get(schema, "items");
     bool alone = !state->has_reference;
     bool has_fields = !*path || json_object_get(schema, "properties");
-    if (has_fields && json_is_object(value) && (alone || json_is_object(reference))) {
+    if (has_fields && json_is_object(value) && !partial_is_condition_for(reference, value) &&
+        (alone || json_is_object(reference))) {
         char *inner_setting = verdict_of(schema, reference, setting);
         const char *only = state->brief ? telling_field(schema, value, reference) : NULL;
         if (only)

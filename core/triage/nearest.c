@@ -5,13 +5,48 @@
 
 #include <stdint.h>
 
+static json_t *amended(const json_t *value, const json_t *partial, bool keep_ranges);
+
+/* What no one value can stand for, such as `has`, stays: the first such condition that fails. */
+static json_t *amended_to_hold(const json_t *value, const json_t *conditions, bool keep_ranges)
+{
+    const char *key;
+    json_t *operand = NULL, *failing = NULL, *element;
+    json_object_foreach ((json_t *)conditions, key, operand) {
+        json_decref(failing);
+        failing = json_pack("{sO}", key, operand);
+        if (!partial_matches(failing, value))
+            break;
+    }
+    const json_t *parts = json_object_get(failing, "all"),
+                 *each = json_object_get(failing, "every");
+    json_t *made = NULL;
+    size_t i;
+    if (json_object_get(failing, "any")) {
+        made = amended(value, json_array_get(operand, 0), keep_ranges);
+    } else if (each && json_is_array(value)) {
+        made = json_array();
+        json_array_foreach (value, i, element)
+            json_array_append_new(made, amended(element, each, keep_ranges));
+    }
+    json_array_foreach (parts, i, element)
+        if (!made && !partial_matches(element, value))
+            made = amended(value, element, keep_ranges);
+    if (!made)
+        made = keep_ranges || !value ? json_incref(failing) : json_incref((json_t *)value);
+    json_decref(failing);
+    return made;
+}
+
 /* A range that the value is outside stays, for wording, or gives way to one of its bounds. */
 static json_t *amended(const json_t *value, const json_t *partial, bool keep_ranges)
 {
     if (partial_matches(partial, value))
         return json_incref((json_t *)value);
+    if (partial_is_condition_for(partial, value))
+        return amended_to_hold(value, partial, keep_ranges);
     if (partial_is_range(partial) && !keep_ranges)
-        return json_incref(json_object_iter_value(json_object_iter((json_t *)partial)));
+        return json_incref((json_t *)partial_sample(partial));
     json_t *member;
     if (json_is_array(partial)) {
         json_t *elements = json_array();

@@ -6,7 +6,7 @@
 
 typedef struct {
     result outcome;
-    answer_group group; /* its observation may hold the ranges of `expect` */
+    answer_group group; /* its observation may hold the ranges and conditions of `expect` */
 } nearest_answer;
 
 /* The deviant's answer, amended to satisfy the entry of `expect` that differs only in detail, and

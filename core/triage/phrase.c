@@ -27,16 +27,9 @@ bool is_answered(const json_t *answer)
     return strcmp(outcome_of(answer), "answered") == 0;
 }
 
-/* A range stands for its first bound. */
-static const json_t *sample_of(const json_t *value)
-{
-    return partial_is_range(value) ? json_object_iter_value(json_object_iter((json_t *)value))
-                                   : value;
-}
-
 static json_t *without_ranges(const json_t *value)
 {
-    json_t *copy = json_copy((json_t *)sample_of(value)), *member;
+    json_t *copy = json_copy((json_t *)partial_sample(value)), *member;
     for (size_t i = 0; i < json_array_size(copy); i++)
         json_array_set_new(copy, i, without_ranges(json_array_get(copy, i)));
     const char *key;
@@ -61,7 +54,9 @@ static const json_t *telling_part(const json_t *field, const json_t *wrong, cons
            partial_matches(json_array_get(right, i), json_array_get(wrong, i)))
         i++;
     const json_t *part = json_is_array(field) ? json_array_get(field, i) : field;
-    return json_is_object(part) && !partial_is_range(part) ? part : NULL;
+    bool has_fields =
+        json_is_object(part) && !partial_is_range(part) && !partial_is_condition_for(part, NULL);
+    return has_fields ? part : NULL;
 }
 
 /* One of the two answers, with the fields of its inner objects beside its own. */
@@ -95,11 +90,11 @@ static json_t *corrected(const json_t *wrong, const json_t *right)
 static bool field_fits(const json_t *wanted, const json_t *field)
 {
     if (!field || !json_array_size(wanted))
-        return field && partial_matches(wanted, sample_of(field));
+        return field && partial_matches(wanted, partial_sample(field));
     size_t i;
     json_t *choice;
     json_array_foreach (wanted, i, choice)
-        if (partial_matches(choice, sample_of(field)) ||
+        if (partial_matches(choice, partial_sample(field)) ||
             (json_is_string(choice) && json_has_text(field, json_string_value(choice))))
             return true;
     return partial_matches(wanted, field);
@@ -219,12 +214,21 @@ static const char *differing_field(const json_t *schema, const json_t *wrong, co
 }
 
 /* "get the stored value wrong", from a description that starts "The stored value". */
-static char *wrong_detail(const json_t *rule)
+static char *wrong_detail(const json_t *rule, const json_t *wanted)
 {
     const char *description = json_text_at(rule, "description", "");
     if (!starts_with(description, "The "))
         return copy_text("give a wrong answer");
-    return format_text("get t%.*s wrong", (int)strcspn(description + 1, ",;:.("), description + 1);
+    char *subject = format_text("t%.*s", (int)strcspn(description + 1, ",;:.("), description + 1);
+    buffer part = {0};
+    char *words = add_field(&part, json_object_get(wanted, "has"))
+                      ? format_text("leave \"%s\" out of %s", part.data, subject)
+                  : !part.size && add_field(&part, json_object_get(wanted, "lacks"))
+                      ? format_text("put \"%s\" in %s", part.data, subject)
+                      : format_text("get %s wrong", subject);
+    buffer_free(&part);
+    free(subject);
+    return words;
 }
 
 /* For what the driver has no words for. NULL if a right answer has none here either. */
@@ -249,7 +253,7 @@ static char *default_words(const json_t *schema, const json_t *answer, const jso
     buffer_free(&text);
     if (answer_accepts(schema, wrong) != answer_accepts(schema, right))
         return copy_text(answer_accepts(schema, answer) ? "accept the input" : "refuse the input");
-    return answer == wrong ? wrong_detail(rule) : NULL;
+    return answer == wrong ? wrong_detail(rule, key ? json_object_get(right, key) : NULL) : NULL;
 }
 
 phrases phrases_for(const json_t *schema, const json_t *wrong, const json_t *right)

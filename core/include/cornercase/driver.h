@@ -62,8 +62,9 @@ typedef enum cc_outcome {
 typedef enum cc_close_reason {
     CC_END_OF_STREAM,
     CC_RESET,
-    CC_REFUSED,       /* nothing listens there */
-    CC_COMMAND_FAILED /* a command ended with a status other than 0 */
+    CC_REFUSED,        /* nothing listens there */
+    CC_COMMAND_FAILED, /* a command ended with a status other than 0 */
+    CC_TLS_FAILED      /* in the handshake, or by an alert or a bad record; since version 2 */
 } cc_close_reason;
 
 /* A rule that a target has broken. Since version 2. */
@@ -85,6 +86,12 @@ typedef enum cc_serving {
     CC_TAKEN,   /* by another case on this server; try again later */
     CC_SERVING
 } cc_serving;
+
+/* Since version 2. Either may be NULL. */
+typedef struct cc_tls {
+    const char *server_name;
+    const char *protocol; /* to offer by ALPN */
+} cc_tls;
 
 typedef struct cc_host {
     /* ---- Since version 1 ---- */
@@ -206,6 +213,12 @@ typedef struct cc_host {
     /* Takes `count` elements out at `index`, then puts `element` there unless it is NULL. */
     void (*splice)(cc_value *array, size_t index, size_t count, cc_value *element);
     void (*unset)(cc_value *object, const char *key);
+
+    /* Makes a stream a TLS client, straight after connect or later. What is sent from now on waits
+     * for the handshake. When that is done, bytes that came in the clear and are still unused are
+     * dropped, and on_open comes. No certificate is verified. Transcripts hold the plain text. */
+    void (*start_tls)(cc_exchange *exchange, int channel, const cc_tls *wanted);
+    cc_bytes (*tls_protocol)(cc_exchange *exchange, int channel); /* what ALPN chose, or no bytes */
 } cc_host;
 
 typedef struct cc_driver {
