@@ -16,6 +16,7 @@ static bool check_keys(const target *loaded, const char *kind, failure *why)
     } limited[] = {{"image", CONTAINER},
                    {"debian", CONTAINER},
                    {"layers", CONTAINER},
+                   {"build_from", CONTAINER},
                    {"same_sources", CONTAINER},
                    {"capabilities", CONTAINER},
                    {"processes", CONTAINER | HOST},

@@ -115,6 +115,17 @@ static bool read_templates(target *loaded, failure *why)
     return true;
 }
 
+static bool read_build_from(target *loaded, failure *why)
+{
+    const char *named = json_text_at(loaded->description, "build_from", NULL);
+    if (!named)
+        return true;
+    char *path = format_text("%s/%s", loaded->recipe_folder, named);
+    loaded->recipe_folder = loaded->build_folder = loaded->borrowed_folder = realpath(path, NULL);
+    free(path);
+    return loaded->borrowed_folder || bad_input(why, "build_from: there is no folder %s", named);
+}
+
 static bool read_description(target *loaded, failure *why)
 {
     const json_t *description = loaded->description;
@@ -132,7 +143,7 @@ static bool read_description(target *loaded, failure *why)
     loaded->confirmations = (size_t)json_integer_at(description, "confirmations", 1);
     loaded->start_timeout_ms = (size_t)json_integer_at(description, "start_timeout_ms", 30000);
     return valid && read_roles(loaded, why) && check_patterns(description, why) &&
-           kind_read(loaded, why) && read_templates(loaded, why);
+           kind_read(loaded, why) && read_build_from(loaded, why) && read_templates(loaded, why);
 }
 
 static target *target_new(const char *name, const char *folder)
@@ -218,6 +229,7 @@ void target_free(void *loaded)
     free(done->engine_name);
     free(done->folder);
     free(done->original_folder);
+    free(done->borrowed_folder);
     free(done->means);
     if (done->original)
         target_free(done->original);

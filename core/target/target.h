@@ -37,7 +37,8 @@ typedef struct target {
     char *engine_name; /* for images and containers, whose names cannot hold '@' */
     char *folder;
     char *original_folder;     /* for NAME@WORD, that of NAME; else NULL */
-    const char *recipe_folder; /* the one of those two that has the Containerfile */
+    char *borrowed_folder;     /* the one that `build_from` names; else NULL */
+    const char *recipe_folder; /* the one of those three that has the Containerfile */
     const char *build_folder;  /* the one whose files a build can copy */
     list on_releases;          /* the NAME@RELEASE without a folder that were asked for */
     char *means;               /* for a bare name that stands for NAME@WORD, that; else NULL */

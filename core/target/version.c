@@ -48,6 +48,7 @@ void version_inherit(target *version, const target *original)
     if (version->recipe_folder != version->original_folder) {
         json_object_del(inherited, "image");
         json_object_del(inherited, "layers");
+        json_object_del(inherited, "build_from");
     }
     json_object_update_missing_new(version->description, inherited);
 }
