@@ -6,10 +6,10 @@ add_library(cornercase::driver ALIAS cornercase-interface)
 target_include_directories(cornercase-interface INTERFACE include)
 
 file(GLOB rooms CONFIGURE_DEPENDS base/*.c case/*.c spec/*.c target/*.c engine/*.c run/*.c
-     triage/*.c report/*.c)
+     grammar/*.c triage/*.c report/*.c)
 add_library(cornercase-core STATIC ${rooms} ${PROJECT_SOURCE_DIR}/containers/agent/message.c)
 cornercase_embed(cornercase-core ../containers/editions.json
-                 target/target.schema.json engine/variant.schema.json
+                 target/target.schema.json engine/variant.schema.json grammar/place.schema.json
                  run/record.schema.json report/baseline.schema.json report/finding.schema.json
                  report/page/page.html report/page/page.css report/page/parts.js
                  report/page/address.js report/page/filters.js report/page/answers.js

@@ -9,6 +9,7 @@ int command_report(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_minimize(int argc, char **argv);
 int command_merge(int argc, char **argv);
+int command_grammar(int argc, char **argv);
 int command_sections(int argc, char **argv);
 int command_extract(int argc, char **argv);
 int command_generate(int argc, char **argv);

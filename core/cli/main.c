@@ -21,6 +21,7 @@ static const struct {
     {"diff", command_diff, "Say what is new, fixed and changed between two runs"},
     {"minimize", command_minimize, "Find the least change to an ordinary case that shows a fault"},
     {"merge", command_merge, "Join the shards of one run"},
+    {"grammar", command_grammar, "Make cases on both sides of a specification's ABNF rules"},
     {"campaign", command_campaign, "Take a specification to triaged findings, with a model"},
     {"sections", command_sections, "List a specification's sections"},
     {"extract", command_extract, "Pick the constraints out of a specification"},

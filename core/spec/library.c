@@ -19,6 +19,18 @@ static const spec *keep(spec_library *library, spec *document)
     return document;
 }
 
+static spec *with_sections(spec *document, failure *why)
+{
+    if (!document || document->sections.count)
+        return document;
+    failure_set(why, STATUS_BAD_INPUT,
+                "%s: no sections found; a section opens with a heading such as \"1. Title\" or "
+                "\"# Title\"",
+                document->path);
+    spec_free(document);
+    return NULL;
+}
+
 /* Only what reads as a specification is cached, so an error page does not stay. */
 static spec *fetch(unsigned rfc, const char *cached, failure *why)
 {
@@ -28,7 +40,7 @@ static spec *fetch(unsigned rfc, const char *cached, failure *why)
     buffer text = {0};
     spec *document = NULL;
     if (download(url, MAX_SPEC_SIZE, &text, why))
-        document = spec_parse(buffer_text(&text), text.size, url, why);
+        document = with_sections(spec_parse(buffer_text(&text), text.size, url, why), why);
     else
         failure_prefix(why, "cannot fetch RFC %u (--rfc-dir names a folder with rfc%u.txt): ", rfc,
                        rfc);
@@ -52,9 +64,9 @@ static spec *find_rfc(const spec_library *library, unsigned rfc, bool may_fetch,
     if (folder && !is_folder(folder))
         failure_set(why, STATUS_BAD_INPUT, "%s: no such folder of RFCs", folder);
     else if (folder && is_file(local))
-        document = spec_read(local, why);
+        document = with_sections(spec_read(local, why), why);
     else if (is_file(cached))
-        document = spec_read(cached, why);
+        document = with_sections(spec_read(cached, why), why);
     else if (may_fetch)
         document = fetch(rfc, cached, why);
     else
@@ -93,6 +105,8 @@ const spec *library_open(spec_library *library, const char *name, failure *why)
         if (strcmp(((spec *)library->loaded.items[i])->path, name) == 0)
             return library->loaded.items[i];
     spec *document = spec_read(name, why);
+    if (!library->takes_plain_text)
+        document = with_sections(document, why);
     if (document)
         document->is_users_file = true;
     return keep(library, document);

@@ -9,6 +9,7 @@
 typedef struct {
     const char *folder;
     bool offline;
+    bool takes_plain_text; /* a user's file needs no headings, as one of ABNF has none */
     list loaded;
     json_t *missing; /* the names that were warned of */
 } spec_library;

@@ -84,7 +84,15 @@ static bool continues_paragraph(const list *lines, const char *next)
            !isdigit((unsigned char)next[indent]);
 }
 
-bool lines_from_text(const char *text, size_t size, list *lines, failure *why)
+static void add_line(list *lines, buffer *numbers, const char *line, size_t number)
+{
+    buffer_resize(numbers, lines->count * sizeof number);
+    buffer_add(numbers, &number, sizeof number);
+    list_add(lines, line);
+}
+
+bool numbered_lines_from_text(const char *text, size_t size, list *lines, buffer *numbers,
+                              failure *why)
 {
     if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
         text += 3;
@@ -94,7 +102,8 @@ bool lines_from_text(const char *text, size_t size, list *lines, failure *why)
         return false;
     int line_end = memchr(text, '\n', size) ? '\n' : '\r';
     bool in_break = false, past_header = false;
-    for (const char *end = text + size; text < end;) {
+    size_t number = 1;
+    for (const char *end = text + size; text < end; number++) {
         const char *newline = memchr(text, line_end, (size_t)(end - text));
         size_t length = (size_t)((newline ? newline : end) - text);
         char *line = clean_line(text, length);
@@ -110,10 +119,18 @@ bool lines_from_text(const char *text, size_t size, list *lines, failure *why)
         if (in_break) {
             drop_blank_end(lines);
             if (!continues_paragraph(lines, line))
-                list_add(lines, copy_text(""));
+                add_line(lines, numbers, copy_text(""), number - 1);
         }
         in_break = past_header = false;
-        list_add(lines, line);
+        add_line(lines, numbers, line, number);
     }
     return true;
+}
+
+bool lines_from_text(const char *text, size_t size, list *lines, failure *why)
+{
+    buffer numbers = {0};
+    bool read = numbered_lines_from_text(text, size, lines, &numbers, why);
+    buffer_free(&numbers);
+    return read;
 }

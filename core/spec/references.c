@@ -158,3 +158,14 @@ json_t *sentence_references(const spec *document, const char *sentence)
     }
     return references;
 }
+
+long next_rfc_named(const spec *document, const char **at)
+{
+    while (**at) {
+        const char *here = (*at)++;
+        long rfc = *here == '[' ? rfc_with_label(document, here) : rfc_named_at(here);
+        if (rfc > 0)
+            return rfc;
+    }
+    return 0;
+}

@@ -49,6 +49,7 @@ static spec_section *section_make(const list *lines, const heading *top, size_t 
     /* A numbered paragraph is all heading. */
     section->has_body = section->has_body || ends_with(top->title, ".");
     section->number = heading_number_text(&top->number);
+    section->first_line = top->line;
     section->title = copy_text(top->title);
     section->text = buffer_take(&text);
     return section;
@@ -81,7 +82,7 @@ static void find_headings(const spec *document, const list *lines, list *heading
 
 static void cut_sections(spec *document, const list *lines, const list *headings)
 {
-    size_t first_line = ((heading *)headings->items[0])->line;
+    size_t first_line = headings->count ? ((heading *)headings->items[0])->line : lines->count;
     if (!document->rfc && first_line > 0) {
         heading top = {.line_count = starts_with(lines->items[0], "#"),
                        .number.depth = 1,
@@ -108,22 +109,22 @@ spec *spec_parse(const char *text, size_t size, const char *path, failure *why)
 {
     spec *document = allocate(sizeof *document);
     document->path = copy_text(path);
-    list lines = {0}, headings = {0};
-    bool read = lines_from_text(text, size, &lines, why);
+    list *lines = &document->lines, headings = {0};
+    buffer numbers = {0};
+    bool read = numbered_lines_from_text(text, size, lines, &numbers, why);
+    document->line_numbers = (size_t *)buffer_take(&numbers);
     if (read) {
-        document->rfc = rfc_number_on_front_page(&lines);
+        document->rfc = rfc_number_on_front_page(lines);
         document->name =
             document->rfc ? format_text("RFC %u", document->rfc) : name_from_path(path);
-        find_headings(document, &lines, &headings);
-        read = headings.count || bad_input(why, "no sections found; a section opens with a "
-                                                "heading such as \"1. Title\" or \"# Title\"");
+        if (!ends_with(path, ".abnf"))
+            find_headings(document, lines, &headings);
     }
     if (headings.count > MAX_SECTIONS)
         read = bad_input(why, "more than the limit of %d sections", MAX_SECTIONS);
     if (read)
-        cut_sections(document, &lines, &headings);
+        cut_sections(document, lines, &headings);
     list_free(&headings, heading_free);
-    list_free(&lines, free);
     if (read)
         return document;
     failure_prefix(why, "%s: ", path);
@@ -148,6 +149,8 @@ void spec_free(void *document)
         return;
     list_free(&owned->sections, section_free);
     section_free(owned->preamble);
+    list_free(&owned->lines, free);
+    free(owned->line_numbers);
     free(owned->name);
     free(owned->path);
     free(owned);

@@ -11,6 +11,7 @@ typedef struct {
     char *title;
     char *text; /* from its heading to the next one, without page breaks */
     bool has_body;
+    size_t first_line; /* an index into the document's lines */
 } spec_section;
 
 typedef struct {
@@ -20,9 +21,11 @@ typedef struct {
     bool is_users_file; /* named by its path, so that a number will not find it again */
     list sections;
     spec_section *preamble; /* section "0": what a user's own says ahead of its first; or NULL */
+    list lines;             /* all of the text, without page breaks */
+    size_t *line_numbers;   /* where each of them stands in the file */
 } spec;
 
-/* NULL, with the cause, for a PDF, an HTML page, or a text with no sections. */
+/* NULL, with the cause, for a PDF or an HTML page. A text with no headings is all preamble. */
 MUST_CHECK spec *spec_parse(const char *text, size_t size, const char *path, failure *why);
 MUST_CHECK spec *spec_read(const char *path, failure *why);
 void spec_free(void *document);

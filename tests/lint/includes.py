@@ -10,6 +10,7 @@ LAYERS = [
     {"llm", "core/report"},
     {"core/triage"},
     {"core/run"},
+    {"core/grammar"},
     {"core/engine"},
     {"core/target"},
     {"core/case", "core/spec", "containers/agent"},
