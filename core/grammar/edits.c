@@ -102,24 +102,28 @@ void edit_surroundings(walk *self, spot at)
     offer(self, just_after(at), "x", 1, EITHER, "a letter after %s", name);
 }
 
-static const char *place_of_byte(const byte_class *bytes, unsigned value)
+/* NULL for a byte that is on no boundary. Of those far outside, three often slip through. */
+static const char *place_of_byte(const byte_class *bytes, size_t count, unsigned value)
 {
     bool above = value > 0 && bytes->members[value - 1];
     bool below = value < 255 && bytes->members[value + 1];
     if (bytes->members[value])
         return !bytes->ends[value] ? NULL : above || below ? "at an end of a range of" : "as";
     if (above || below)
-        return above ? "just above a range of" : "just below a range of";
-    bool is_usual_suspect = value == 0 || value == ' ' || value == 0x80;
-    return is_usual_suspect ? "in place of" : NULL;
+        return count > 2 ? "just outside a range of" : above ? "just above" : "just below";
+    return count > 2 && (value == 0 || value == ' ' || value == 0x80) ? "in place of" : NULL;
 }
 
 void edit_byte(walk *self, const term *part, spot at)
 {
     shown_term name = shown(self, part);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(part->bytes->members); i++)
+        count += part->bytes->members[i];
+    self->work -= (int64_t)sizeof *part->bytes;
     for (int inside = 1; inside >= 0; inside--) {
         for (unsigned value = 0; value < 256; value++) {
-            const char *place = place_of_byte(part->bytes, value);
+            const char *place = place_of_byte(part->bytes, count, value);
             if (place && part->bytes->members[value] == inside)
                 offer(self, at, &(char){(char)value}, 1, inside ? INSIDE : OUTSIDE,
                       "byte 0x%02x %s %s in %s", value, place, name.text, at.source->name);
@@ -251,7 +255,7 @@ static void edit_commas(walk *self, const term *items, spot at, const buffer *el
         }
         if (add_copies(&made, items, element, items->least > extra ? items->least - extra : 1)) {
             buffer_add_text(&made, forms[i].after);
-            offer(self, at, made.data, made.size, EITHER, "%s of %s in %s", forms[i].what,
+            offer(self, at, made.data, made.size, EITHER, "%s in the list %s of %s", forms[i].what,
                   name.text, at.source->name);
         }
         buffer_free(&made);

@@ -10,23 +10,6 @@
 
 enum { MAX_WARNINGS = 40 };
 
-static const char core_rules[] = "ALPHA = %d65-90 / %d97-122\n"
-                                 "BIT = %d48-49\n"
-                                 "CHAR = %d1-127\n"
-                                 "CR = %d13\n"
-                                 "CRLF = CR LF\n"
-                                 "CTL = %d0-31 / %d127\n"
-                                 "DIGIT = %d48-57\n"
-                                 "DQUOTE = %d34\n"
-                                 "HEXDIG = %d48-57 / %d65-70 / %d97-102\n"
-                                 "HTAB = %d9\n"
-                                 "LF = %d10\n"
-                                 "LWSP = *([CRLF] WSP)\n"
-                                 "OCTET = %d0-255\n"
-                                 "SP = %d32\n"
-                                 "VCHAR = %d33-126\n"
-                                 "WSP = %d32 / %d9\n";
-
 static term *name_for(const rule *home, rule *named)
 {
     term *name = term_new(home, TERM_NAME);
@@ -87,8 +70,13 @@ rule_set *grammar_rules_of_rfc(grammar *self, long rfc, failure *why)
         failure_set(why, STATUS_BAD_INPUT, "%s", known_cause);
         return NULL;
     }
+    /* Each further download would wait for its own time-out. */
+    bool was_offline = self->library->offline;
+    self->library->offline |= self->network_failed;
     const spec *document = library_open(self->library, name, why);
+    self->library->offline = was_offline;
     if (!document) {
+        self->network_failed |= why->status == STATUS_SETUP;
         json_object_set_new(self->unavailable, name, json_string_nocheck(why->message));
         return NULL;
     }

@@ -12,7 +12,8 @@ typedef struct {
     spec *core_text;
     rule_set *core;
     json_t *unavailable; /* by RFC number: why it cannot be had */
-    list problems;       /* messages that wait for grammar_warn() */
+    bool network_failed;
+    list problems; /* messages that wait for grammar_warn() */
     size_t warned;
     unsigned walks;
 } grammar;

@@ -59,7 +59,11 @@ static rule *find_in_given(const search *self)
 {
     for (size_t i = 0; i < self->owner->given_count; i++) {
         rule *found = rule_set_find(self->owner->sets.items[i], self->name);
-        if (found && found->set != self->user->set && !found->only_adds)
+        if (!found || found->set == self->user->set || found->only_adds)
+            continue;
+        /* Two rules that are only prose would otherwise stand for each other. */
+        bool is_prose = found->body && found->body->kind == TERM_PROSE;
+        if (!is_prose || strcasecmp(self->name, self->user->name) != 0)
             return found;
     }
     return NULL;
@@ -202,10 +206,10 @@ static bool opens_with_any(const char *text, const char *const *openings, size_t
  * <defined in RFC 3986>. NULL for prose that describes, as in <any CHAR but ";">. */
 static char *name_imported_by(const term *prose)
 {
-    static const char *const pointers[] = {"see ",       "as defined ",   "defined ",   "from ",
-                                           "as in ",     "in ",           "imported ",  "of RFC",
-                                           "specified ", "as specified ", "section ",   "RFC",
-                                           "[",          "rule ",         "production "};
+    static const char *const pointers[] = {
+        "see ",      "as defined ", "defined ",   "from ",         "as in ",   "in ",
+        "imported ", "of RFC",      "specified ", "as specified ", "section ", "RFC",
+        "[",         "as per ",     "rule ",      "production "};
     const char *text = prose->text + (*prose->text == '"');
     size_t size = name_size(text);
     const char *after = text + size + strspn(text + size, "\",:;( ");
@@ -233,8 +237,11 @@ static rule *rule_of_prose(grammar *owner, const term *prose)
     char *name = name_imported_by(prose);
     search self = {owner, prose->home, text_or(name, prose->home->name), .obstacle = NULL};
     rule *found = name ? find_import(&self, prose) : NULL;
-    if (!found && prose == prose->home->body && name)
-        found = rule_set_find(owner->core, prose->home->name);
+    if (!found && prose == prose->home->body) {
+        /* A user's file can spell out a rule that its specification leaves to prose. */
+        found = find_in_given(&(search){owner, prose->home, prose->home->name, .obstacle = NULL});
+        found = found || !name ? found : rule_set_find(owner->core, prose->home->name);
+    }
     if (!found && self.tried_count)
         found = stand_in(&self, format_text("imports %.80s from RFC %ld%s", name, self.tried[0],
                                             self.obstacle ? "" : ", which has no such rule"));

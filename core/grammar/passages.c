@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "grammar/parser.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -121,13 +122,22 @@ static size_t last_line_of(const scan *self, size_t first, size_t *sure)
     return last;
 }
 
+/* In RFC 5321, a long comment wraps onto a line with no ";". */
+static bool is_wrapped_comment(const scan *self, size_t line)
+{
+    const char *before = words_of(self, line - 1), *words = words_of(self, line);
+    return self->document->rfc && *before == ';' && *words_of(self, line + 1) == ';' &&
+           isalpha((unsigned char)before[strlen(before) - 1]) &&
+           !words[strspn(words, "abcdefghijklmnopqrstuvwxyz ")];
+}
+
 static void parse_lines(const scan *self, rule *read, const char *elements, size_t first,
                         size_t last)
 {
     buffer text = {0};
     buffer_format(&text, "%s\n", elements);
     for (size_t line = first + 1; line <= last; line++)
-        buffer_format(&text, "%s\n", words_of(self, line));
+        buffer_format(&text, "%s\n", is_wrapped_comment(self, line) ? "" : words_of(self, line));
     syntax_error error;
     read->body = parse_elements(read, text.data, &error);
     read->problem =
@@ -166,7 +176,7 @@ static rule_passage *read_passage(scan *self, size_t *line, const char *sign)
             parse_lines(self, read, sign + 1 + read->only_adds, first, last = sure);
     }
     rule_passage *found = arena_allocate(&self->set->memory, sizeof *found);
-    *found = (rule_passage){read, self->zone == IN_GRAMMAR, name + size != sign};
+    *found = (rule_passage){read, self->zone == IN_GRAMMAR, name + size != sign && *sign != ':'};
     *line = last;
     return found;
 }

@@ -36,13 +36,16 @@ static bool inherit(place *self, const json_t *earlier, failure *why)
 
 static bool read_examples(place *self, failure *why)
 {
+    json_t *written = json_object_get(self->settings, "ending");
+    if (written && !bytes_add(&self->ending, written, why))
+        return false;
     size_t i;
-    json_t *written;
     json_array_foreach (json_object_get(self->settings, "examples"), i, written) {
         buffer *example = allocate(sizeof *example);
         list_add(&self->examples, example);
         if (!bytes_add(example, written, why))
             return false;
+        buffer_add(example, self->ending.data, self->ending.size);
         if (example->size > MAX_STRING_SIZE)
             return bad_input(why, "grammar.examples: one is over the limit of %d bytes",
                              MAX_STRING_SIZE);
@@ -52,7 +55,8 @@ static bool read_examples(place *self, failure *why)
 
 bool place_open(place *self, json_t *written, json_t *earlier, failure *why)
 {
-    *self = (place){json_copy(written), json_copy(json_object_get(written, "grammar")), {0}, {0}};
+    *self = (place){.stencil = json_copy(written),
+                    .settings = json_copy(json_object_get(written, "grammar"))};
     json_object_del(self->stencil, "grammar");
     json_t *schema = json_loads(place_schema_json, 0, NULL);
     bool good = schema_validate(schema, written, why) && case_check_id(written, why) &&
@@ -105,36 +109,38 @@ static const char *side_name(const boundary_string *string)
     return string->side == LABEL_INVALID ? "invalid" : "valid";
 }
 
+static label meets(const rule *condition, const buffer *text)
+{
+    if (!condition || !condition->body)
+        return condition ? LABEL_UNKNOWN : LABEL_VALID;
+    return label_of(condition->body, buffer_text(text), text->size, &(int64_t){WORK_FOR_CONDITION});
+}
+
 /* The keys that a string's side or first exception gives its case. NULL skips the string, as does
  * a condition that cannot be decided: a wrong `expect` costs more than a missing case. */
 static json_t *keys_for(const place *self, const boundary_string *string)
 {
     const char *side = side_name(string);
-    if (string->side == LABEL_RECIPIENT_ONLY && json_object_get(self->settings, "recipient_only"))
-        side = "recipient_only";
+    json_t *keys = json_object_get(self->settings, "recipient_only"), *exception;
+    if (!keys || string->side != LABEL_RECIPIENT_ONLY)
+        keys = json_object_get(self->settings, side);
     size_t i;
-    json_t *exception;
     json_array_foreach (json_object_get(self->settings, "exceptions"), i, exception) {
-        if (strcmp(json_text_at(exception, "side", side_name(string)), side_name(string)) != 0)
-            continue;
-        const rule *condition = self->conditions.items[i];
-        label met = !condition ? LABEL_VALID
-                    : !condition->body
-                        ? LABEL_UNKNOWN
-                        : label_of(condition->body, buffer_text(&string->text), string->text.size,
-                                   &(int64_t){WORK_FOR_CONDITION});
-        if (met == LABEL_INVALID)
-            continue;
-        json_t *then = json_object_get(exception, "then");
-        side = json_string_value(then);
-        if (met > LABEL_INVALID || texts_equal(side, "skip"))
+        bool applies = strcmp(json_text_at(exception, "side", side), side) == 0;
+        label met = applies ? meets(self->conditions.items[i], &string->text) : LABEL_INVALID;
+        if (met > LABEL_INVALID)
             return NULL;
-        if (!side)
-            return json_incref(then);
-        break;
+        if (met != LABEL_INVALID) {
+            keys = json_object_get(exception, "then");
+            break;
+        }
     }
-    json_t *keys = json_object_get(self->settings, side);
-    return keys ? json_incref(keys) : json_object();
+    const char *word = json_string_value(keys);
+    if (texts_equal(word, "valid") || texts_equal(word, "invalid"))
+        word = json_string_value(keys = json_object_get(self->settings, word));
+    if (texts_equal(word, "free"))
+        return json_pack("{s[{}{ss}] ss}", "expect", "outcome", "closed", "level", "MAY");
+    return word ? NULL : keys ? json_incref(keys) : json_object();
 }
 
 static void add_cite(json_t *cites, json_t *cite)
@@ -173,7 +179,7 @@ static json_t *description_of(const place *self, const rule *placed, const bound
         buffer_format(&text, would_end ? "\\x%02x" : "%c", shown.data[i]);
     }
     buffer_format(&text, "\"; that is %s, with %s.",
-                  string->side == LABEL_RECIPIENT_ONLY ? "for a recipient valid"
+                  string->side == LABEL_RECIPIENT_ONLY ? "valid for a recipient"
                                                        : side_name(string),
                   string->why);
     json_t *description = text_to_json(text.data);
@@ -208,10 +214,20 @@ static json_t *opening_keys(const place *self, const rule *placed, const boundar
     return keys;
 }
 
-bool place_fill(const place *self, const rule *placed, const boundary_string *string, json_t **made,
+static bool drop_ending(const place *self, buffer *text)
+{
+    const buffer *ending = &self->ending;
+    if (text->size < ending->size || memcmp(buffer_text(text) + text->size - ending->size,
+                                            buffer_text(ending), ending->size) != 0)
+        return false;
+    buffer_resize(text, text->size - ending->size);
+    return true;
+}
+
+bool place_fill(const place *self, const rule *placed, boundary_string *string, json_t **made,
                 failure *why)
 {
-    json_t *keys = keys_for(self, string);
+    json_t *keys = drop_ending(self, &string->text) ? keys_for(self, string) : NULL;
     *made = NULL;
     if (!keys)
         return true;
@@ -242,6 +258,7 @@ void place_close(place *self)
 {
     json_decref(self->stencil);
     json_decref(self->settings);
+    buffer_free(&self->ending);
     list_free(&self->conditions, NULL);
     list_free(&self->examples, example_free);
 }

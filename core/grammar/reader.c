@@ -4,6 +4,25 @@
 
 #include <string.h>
 
+const char core_rules[] = "\nALPHA = %d65-90 / %d97-122\n"
+                          "BIT = %d48-49\n"
+                          "CHAR = %d1-127\n"
+                          "CR = %d13\n"
+                          "CRLF = CR LF\n"
+                          "CTL = %d0-31 / %d127\n"
+                          "DIGIT = %d48-57\n"
+                          "DQUOTE = %d34\n"
+                          "HEXDIG = %d48-57 / %d65-70 / %d97-102\n"
+                          "HTAB = %d9\n"
+                          "LF = %d10\n"
+                          "LWSP = *([CRLF] WSP)\n"
+                          "OCTET = %d0-255\n"
+                          "SP = %d32\n"
+                          "VCHAR = %d33-126\n"
+                          "WSP = %d32 / %d9\n";
+
+enum { WORDS_OF_A_SENTENCE = 3 };
+
 /* How surely a passage is meant as a rule. */
 typedef enum { MALFORMED, SAMPLE, BARE, CLEAR } likeness;
 
@@ -14,32 +33,50 @@ typedef struct {
     json_t *with_grammar; /* the sections that have a clear rule */
 } reading;
 
-static bool is_upper_case(const char *name)
+static bool is_known(const reading *self, const char *name)
 {
-    return !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
+    char opening[16];
+    bool fits = snprintf(opening, sizeof opening, "\n%s =", name) < (int)sizeof opening;
+    return rule_set_find(&self->defined, name) || (fits && strcasestr(core_rules, opening));
 }
 
-/* Whether it is more than a quoted string or some unknown words, as a line of a program can be.
- * Names in capitals are taken for core rules. */
-static bool shows_abnf(const reading *self, const term *body)
+/* What tells a rule from a sentence, a sample message or a line of a program. */
+typedef struct {
+    bool notation; /* more than names and one quoted string */
+    bool known_name, unknown_name;
+    bool sentence; /* unknown names in a row */
+} signs;
+
+static void read_signs(const reading *self, const term *part, signs *seen)
 {
-    if (body->kind == TERM_NAME)
-        return rule_set_find(&self->defined, body->text) ||
-               (body->size > 1 && is_upper_case(body->text));
-    if (body->kind != TERM_SEQUENCE)
-        return body->kind != TERM_TEXT || !body->any_case;
-    for (const term *part = body->first; part; part = part->next)
-        if (part->kind != TERM_NAME || shows_abnf(self, part))
-            return true;
-    return false;
+    bool is_count = part->kind == TERM_REPEAT && part->least == part->most;
+    if (part->kind == TERM_NAME)
+        *(is_known(self, part->text) ? &seen->known_name : &seen->unknown_name) = true;
+    else if (part->kind == TERM_TEXT)
+        seen->notation |= part->size && (!part->any_case || part != part->home->body);
+    else if (part->kind == TERM_PROSE)
+        seen->notation |= strchr(part->text, ' ') != NULL;
+    else
+        seen->notation |= part->kind != TERM_SEQUENCE && part->kind != TERM_CHOICE && !is_count;
+    size_t in_a_row = 0;
+    for (const term *inner = part->first; inner; inner = inner->next) {
+        read_signs(self, inner, seen);
+        in_a_row = inner->kind == TERM_NAME && !is_known(self, inner->text) ? in_a_row + 1 : 0;
+        seen->sentence |= part->kind == TERM_SEQUENCE && in_a_row == WORDS_OF_A_SENTENCE;
+    }
 }
 
 static likeness likeness_of(const reading *self, const rule_passage *passage)
 {
     const rule *read = passage->read;
-    if (!read->body)
+    if (passage->in_grammar || !read->body)
         return passage->in_grammar ? CLEAR : MALFORMED;
-    if (passage->in_grammar || read->only_adds || shows_abnf(self, read->body))
+    signs seen = {0};
+    read_signs(self, read->body, &seen);
+    if (seen.sentence && !seen.notation)
+        return SAMPLE;
+    bool shows_abnf = seen.notation || seen.known_name || read->only_adds;
+    if (shows_abnf && (passage->is_spaced || !seen.unknown_name))
         return CLEAR;
     return passage->is_spaced ? BARE : SAMPLE;
 }
@@ -56,10 +93,11 @@ static void mark_uses(const reading *self, const term *part)
 static bool is_meant_as_rule(const reading *self, const rule_passage *passage)
 {
     const rule *read = passage->read;
-    if (likeness_of(self, passage) == CLEAR || rule_set_find(&self->defined, read->name)->visit)
+    likeness seeming = likeness_of(self, passage);
+    if (seeming == CLEAR || rule_set_find(&self->defined, read->name)->visit)
         return true;
     bool users_only_rules = !self->set->document->rfc && !json_object_size(self->with_grammar);
-    return passage->is_spaced &&
+    return passage->is_spaced && seeming != SAMPLE &&
            (users_only_rules || json_object_get(self->with_grammar, read->section));
 }
 

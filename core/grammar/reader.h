@@ -4,6 +4,9 @@
 
 #include "grammar/rule.h"
 
+/* DIGIT, CRLF and the other rules that every grammar may use, as ABNF. */
+extern const char core_rules[];
+
 /* The document must outlive the set. It never fails: a malformed rule has a problem, not a body. */
 rule_set *rule_set_read(const spec *document);
 

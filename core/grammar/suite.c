@@ -68,8 +68,8 @@ static rule *placed_rule(making *self, const place *at, failure *why)
     return found;
 }
 
-static bool add_case(making *self, const place *at, const rule *placed,
-                     const boundary_string *string, failure *why)
+static bool add_case(making *self, const place *at, const rule *placed, boundary_string *string,
+                     failure *why)
 {
     json_t *made;
     if (!place_fill(at, placed, string, &made, why))
