@@ -109,7 +109,8 @@ static size_t last_line_of(const scan *self, size_t first, size_t *sure)
             break;
         bool deeper = indent_of(self, line) > indent, adjoins = line == last + 1;
         bool broken = page_breaks_between(self, last, line);
-        bool is_sure = *words == '/' || *words == ';' || (*words == '=' && line == first + 1) ||
+        bool is_sure = (*words == '/' && words[1] != '/') || *words == ';' ||
+                       (*words == '=' && line == first + 1) ||
                        (is_unfinished(&ends) && (deeper || adjoins)) ||
                        (deeper && (self->zone == IN_GRAMMAR || (adjoins && !broken)));
         if (!is_sure && !(deeper && broken))

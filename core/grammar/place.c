@@ -89,6 +89,16 @@ static bool read_condition(const json_t *exception, const rule *placed, rule **c
     return (*condition)->body || bad_input(why, "its ABNF cannot be read: %s", error.message);
 }
 
+static const char *undefined_name_in(const term *part)
+{
+    if (part->named && !part->named->body && !rule_set_find(part->home->set, part->text))
+        return part->text;
+    const char *found = NULL;
+    for (const term *inner = part->first; inner && !found; inner = inner->next)
+        found = undefined_name_in(inner);
+    return found;
+}
+
 bool place_prepare(place *self, grammar *owner, const rule *placed, failure *why)
 {
     size_t i;
@@ -97,9 +107,14 @@ bool place_prepare(place *self, grammar *owner, const rule *placed, failure *why
         rule *condition = NULL;
         if (!read_condition(exception, placed, &condition, why))
             return failed_at(why, "grammar.exceptions[%zu]: ", i);
-        if (condition)
-            grammar_prepare(owner, &(list){(void *[]){condition}, 1, 1});
         list_add(&self->conditions, condition);
+        if (!condition)
+            continue;
+        grammar_prepare(owner, &(list){(void *[]){condition}, 1, 1});
+        const char *undefined = condition->body ? undefined_name_in(condition->body) : NULL;
+        if (undefined)
+            return bad_input(why, "grammar.exceptions[%zu]: it uses %.80s, which is undefined", i,
+                             undefined);
     }
     return true;
 }

@@ -5,7 +5,7 @@
 /* Letters and digits are the least likely to mean something else in the text around. */
 static unsigned char plainest_member(const byte_class *bytes)
 {
-    for (const char *liked = "a1A0 "; *liked; liked++)
+    for (const char *liked = "a1bcdefghijklmnopqrstuvwxyzA0 "; *liked; liked++)
         if (bytes->members[(unsigned char)*liked])
             return (unsigned char)*liked;
     unsigned char member = '!';

@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "base/json_reader.h"
 #include "base/places.h"
+#include "base/text.h"
+#include "case/schema.h"
 #include "engine/plan.h"
 #include "grammar/place.h"
 
@@ -68,20 +70,19 @@ static rule *placed_rule(making *self, const place *at, failure *why)
     return found;
 }
 
-static bool add_case(making *self, const place *at, const rule *placed, boundary_string *string,
-                     failure *why)
+/* Whether all that the place itself wrote fits the schema, so that only the string can be at fault.
+ */
+static bool check_own_keys(const making *self, json_t *made, failure *why)
 {
-    json_t *made;
-    if (!place_fill(at, placed, string, &made, why))
-        return false;
-    if (!made)
-        return true;
-    json_object_set_new(made, "driver", json_string(self->owner->calls.name));
-    bool runnable = case_is_runnable(self->owner, made, why);
-    if (runnable)
-        json_array_append(self->cases, made);
-    json_decref(made);
-    return runnable;
+    json_t *own = json_copy(made), *schema = json_copy(self->owner->full_case_schema), *value;
+    const char *key;
+    json_object_foreach (json_object_get(self->owner->case_schema, "properties"), key, value)
+        json_object_del(own, key);
+    json_object_del(schema, "required");
+    bool fits = schema_validate(schema, own, why);
+    json_decref(schema);
+    json_decref(own);
+    return fits;
 }
 
 /* A driver may be unable to send some strings. If it cannot send the ordinary one, which comes
@@ -90,18 +91,23 @@ static bool add_cases(making *self, const place *at, const rule *placed, const l
                       const json_reader *reader, failure *why)
 {
     size_t refused = 0;
-    failure later;
-    for (size_t i = 0; i < strings->count; i++) {
-        if (add_case(self, at, placed, strings->items[i], refused ? &later : why))
+    failure refusal;
+    bool good = true;
+    for (size_t i = 0; good && i < strings->count; i++) {
+        json_t *made;
+        if (!(good = place_fill(at, placed, strings->items[i], &made, why)) || !made)
             continue;
-        if (!i)
-            return false;
-        refused++;
+        json_object_set_new(made, "driver", json_string(self->owner->calls.name));
+        if (case_is_runnable(self->owner, made, why))
+            json_array_append(self->cases, made);
+        else if ((good = i && check_own_keys(self, made, why)) && !refused++)
+            refusal = *why;
+        json_decref(made);
     }
-    if (refused)
-        print_warning("%s:%zu: %zu strings of %s make no case; the first: %s", reader->path,
-                      reader->line, refused, placed->name, why->message);
-    return true;
+    if (good && refused)
+        print_warning("%s:%zu: %zu string%s of %s cannot be sent; the first: %s", reader->path,
+                      reader->line, refused, plural(refused), placed->name, refusal.message);
+    return good;
 }
 
 static bool leave_out(const json_reader *reader, const failure *why)

@@ -7,6 +7,7 @@ from binascii import hexlify
 
 from asyncio_harness import expand
 from fuzz import quic_peer
+from grammar import test_reading as abnf_texts
 from http_stream.streams import whole_stream
 from http_stream.strict_reader import LENIENCIES, reading
 from llm.test_sections import PAGED
@@ -159,10 +160,18 @@ def records():
     return [lines, json.dumps(cases, indent=1).encode(), *files("drivers/*/controls.json")]
 
 
+def grammars():
+    """The harness takes a text of odd size as a plain file, and one of even size as a document."""
+    flawed = [text for text, _ in abnf_texts.FLAWS if len(text) < 100]
+    texts = [abnf_texts.PLAIN, abnf_texts.PAGED, 'a = 1#3("b" / %x100-200) *("c" [a])', *flawed]
+    return [text.encode() + end for text in texts for end in (b"", b"\n")]
+
+
 OF_A_DRIVER = {"replies": replies, "cases": cases}
 OTHERS = {
     "bytes": lambda: itertools.islice(notations(bundled_cases("http")), 200),
     "description": descriptions,
+    "grammar": grammars,
     "link": lambda: [b"\2" + link_message(b"write", b"file", b"/a", b"b") + link_message(b"")],
     "log": lambda: [
         b"site-1 loaded\nsite-2: why\nsite-2 refused\ncrashed" + end for end in (b"", b"\n")

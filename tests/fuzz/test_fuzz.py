@@ -35,6 +35,7 @@ PARSERS = {
     "cases-quic": "quic/plan.c",
     "bytes": "base/bytes.c case/bytes_notation.c",
     "description": "target/target.c case/schema.c",
+    "grammar": "grammar/parser.c grammar/passages.c grammar/reader.c grammar/matcher.c",
     "link": "agent/message.c",
     "log": "target/server_log.c",
     "model": "model/reply.c model/provider.c",
