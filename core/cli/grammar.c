@@ -46,6 +46,15 @@ static bool open_specs(grammar_command *self, failure *why)
     return true;
 }
 
+static bool check_has_rules(const grammar *rules, failure *why)
+{
+    for (size_t i = 0; i < rules->given_count; i++)
+        if (((rule_set *)rules->sets.items[i])->rules.count)
+            return true;
+    return bad_input(why, "%s: no ABNF rules found; a rule is written like: port = 1*DIGIT",
+                     ((rule_set *)rules->sets.items[0])->document->path);
+}
+
 static bool list_rules(grammar *rules, failure *why)
 {
     list all = {0};
@@ -65,17 +74,14 @@ static bool list_rules(grammar *rules, failure *why)
     bool listed = file_flush(stdout, "standard output", why);
     grammar_prepare(rules, &all);
     grammar_warn(rules);
-    if (!all.count)
-        listed = bad_input(why, "%s: no ABNF rules found; a rule is written like: port = 1*DIGIT",
-                           ((rule_set *)rules->sets.items[0])->document->path);
     json_decref(printed);
     list_free(&all, NULL);
-    return listed;
+    return listed && check_has_rules(rules, why);
 }
 
 static bool print_strings(grammar *rules, const char *name, failure *why)
 {
-    rule *whole = grammar_rule_named(rules, name, why);
+    rule *whole = check_has_rules(rules, why) ? grammar_rule_named(rules, name, why) : NULL;
     list strings = {0};
     bool found = whole && find_boundaries(rules, whole, &(list){0}, &strings, why);
     if (found || !whole)

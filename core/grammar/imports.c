@@ -12,6 +12,8 @@
 /* Each RFC that is tried may be a download, so few are. */
 enum { MAX_RFCS_TRIED = 8, MAX_RFCS_KNOWN = 64, MAX_LEADS = 200, MAX_LEAD_SIZE = 4000 };
 
+enum { MAX_SEARCHES = 300 };
+
 typedef struct {
     grammar *owner;
     const rule *user;
@@ -126,7 +128,6 @@ static void gather_leads(rule_set *set)
     }
     buffer_free(&paragraph);
     json_decref(with_rules);
-    set->has_leads = true;
 }
 
 /* A paragraph that has the name, as in "msg-id is defined in RFC 5322", goes before one that only
@@ -134,7 +135,9 @@ static void gather_leads(rule_set *set)
 static rule *find_by_leads(search *self)
 {
     rule_set *set = self->user->set;
-    if (!set->has_leads)
+    if (set->searches++ >= MAX_SEARCHES)
+        return NULL;
+    if (set->searches == 1)
         gather_leads(set);
     rule *found = NULL;
     for (size_t i = 0; !found && i < set->leads.count; i++) {
@@ -234,7 +237,7 @@ static rule *find_import(search *self, const term *prose)
 
 static rule *rule_of_prose(grammar *owner, const term *prose)
 {
-    char *name = name_imported_by(prose);
+    char *name = prose->size < MAX_LEAD_SIZE ? name_imported_by(prose) : NULL;
     search self = {owner, prose->home, text_or(name, prose->home->name), .obstacle = NULL};
     rule *found = name ? find_import(&self, prose) : NULL;
     if (!found && prose == prose->home->body) {

@@ -37,8 +37,7 @@ static term *refuse_character(parser *self)
     if (found == '\'')
         return refuse(self, "ABNF puts text in double quotes, not single ones");
     if (found >= 0x80)
-        return refuse(self, "it has a character that is not ASCII, such as a curly quote or a "
-                            "no-break space");
+        return refuse(self, "it has a character that is not ASCII, such as a curly quote");
     return refuse(self, "%c is out of place", found);
 }
 

@@ -4,6 +4,7 @@
 #include "grammar/parser.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -14,6 +15,7 @@ typedef enum { IN_PROSE, IN_GRAMMAR, IN_OTHER_CODE } surroundings;
 typedef struct {
     rule_set *set;
     const spec *document;
+    list lines;
     surroundings zone;
     bool in_fence;
     size_t sections_passed;
@@ -28,14 +30,14 @@ typedef struct {
 
 static const char *words_of(const scan *self, size_t line)
 {
-    const char *text = line < self->document->lines.count ? self->document->lines.items[line] : "";
+    const char *text = line < self->lines.count ? self->lines.items[line] : "";
     return text + strspn(text, " \t");
 }
 
 static size_t indent_of(const scan *self, size_t line)
 {
     size_t width = 0;
-    for (const char *c = self->document->lines.items[line]; *c == ' ' || *c == '\t'; c++)
+    for (const char *c = self->lines.items[line]; *c == ' ' || *c == '\t'; c++)
         width += *c == ' ' ? 1 : TAB_WIDTH - width % TAB_WIDTH;
     return width;
 }
@@ -101,7 +103,7 @@ static size_t last_line_of(const scan *self, size_t first, size_t *sure)
     loose_ends ends = {0};
     follow(&ends, words_of(self, first));
     size_t last = *sure = first, indent = indent_of(self, first);
-    for (size_t line = first + 1; line < self->document->lines.count; line++) {
+    for (size_t line = first + 1; line < self->lines.count; line++) {
         const char *words = words_of(self, line);
         if (!*words)
             continue;
@@ -182,14 +184,26 @@ static rule_passage *read_passage(scan *self, size_t *line, const char *sign)
     return found;
 }
 
+/* A grammar that was copied from a web page is indented with no-break spaces. To free(). */
+static char *with_plain_spaces(const char *line)
+{
+    buffer plain = {0};
+    for (const char *space; (space = strstr(line, "\xc2\xa0")); line = space + 2)
+        buffer_format(&plain, "%.*s ", (int)(space - line), line);
+    buffer_add_text(&plain, line);
+    return buffer_take(&plain);
+}
+
 void find_rule_passages(rule_set *set, list *passages)
 {
     const spec *document = set->document;
     surroundings outside = document->sections.count ? IN_PROSE : IN_GRAMMAR;
-    for (size_t line = 0; line < document->lines.count; line++)
-        if (is_fence(document->lines.items[line]))
-            outside = IN_PROSE;
-    scan self = {set, document, .zone = outside};
+    scan self = {set, document, .lines = {0}};
+    for (size_t line = 0; line < document->lines.count; line++) {
+        list_add(&self.lines, with_plain_spaces(document->lines.items[line]));
+        outside = is_fence(words_of(&self, line)) ? IN_PROSE : outside;
+    }
+    self.zone = outside;
     for (size_t line = 0; line < document->lines.count; line++) {
         const char *words = words_of(&self, line), *sign = sign_of_rule(&self, line);
         if (passages->count + set->remarks.count == MAX_PASSAGES) {
@@ -210,4 +224,5 @@ void find_rule_passages(rule_set *set, list *passages)
                                 "lines are indented, and a comment opens with ;"));
         }
     }
+    list_free(&self.lines, free);
 }

@@ -71,9 +71,9 @@ struct rule_set {
     list remarks;       /* messages about lines that belong to no rule */
     rule_set *borrowed; /* what the names that it does not define were found to mean */
     list leads;         /* the paragraphs that may say where those come from */
-    bool has_leads;
-    bool is_core;     /* DIGIT and the like, which no case cites */
-    bool has_unicode; /* a value is over 255, so values are characters, sent as UTF-8 */
+    size_t searches;    /* of those */
+    bool is_core;       /* DIGIT and the like, which no case cites */
+    bool has_unicode;   /* a value is over 255, so values are characters, sent as UTF-8 */
     size_t term_count;
     arena memory; /* of its rules, terms and messages */
 };

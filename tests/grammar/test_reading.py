@@ -83,6 +83,7 @@ def test_a_plain_file_gives_each_boundary(tmp_path):
     [
         ("own.abnf", "\ufeff" + PLAIN.replace("\n", "\r\n")),
         ("own.txt", PLAIN.rstrip().replace("           ", "\t")),
+        ("own.abnf", PLAIN.replace(" ", "\u00a0")),
         ("own", "".join(f"   {line}  \n\n" for line in PLAIN.splitlines())),
         ("own.md", f"# Title\n\nIt says x = y.\n\n```abnf\n{PLAIN}```\n```python\nx = [y]\n```\n"),
         ("own.md", f"Some words.\n\n~~~\n{PLAIN}~~~\n"),
