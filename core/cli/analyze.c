@@ -21,11 +21,10 @@ static bool default_to_runs_driver(stage_command *command, const run_folder *run
 int command_analyze(int argc, char **argv)
 {
     stage_command command = {0};
-    const option options[] = {{"spec", "FILE", "A specification that the cases cite (repeatable)",
-                               .texts = &command.spec_files}};
+    const option options[] = {SPEC_OPTION(command)};
     const command_line syntax = {
         "analyze RUN [options]",
-        "Has a model score a run's anomalies from 0 to 10, and keeps the best of each tag.",
+        "Has a model score each target's part in a run's anomalies, and lists the bugs.",
         options,
         COUNT_OF(options),
         1,

@@ -13,6 +13,7 @@ int command_grammar(int argc, char **argv);
 int command_sections(int argc, char **argv);
 int command_extract(int argc, char **argv);
 int command_generate(int argc, char **argv);
+int command_review(int argc, char **argv);
 int command_analyze(int argc, char **argv);
 int command_campaign(int argc, char **argv);
 int command_ablation(int argc, char **argv);

@@ -24,11 +24,12 @@ int command_generate(int argc, char **argv)
     if (!stage_parse(&command, syntax, groups, argc, argv, &status))
         return status;
     failure why;
+    size_t earlier;
     json_t *constraints = json_array(), *cases = json_array();
     bool done = stage_check_output(&command, out, &why) &&
                 constraints_read(command.operands.items[0], &command.library, constraints, &why) &&
                 stage_open(&command, NULL, true, &why) &&
-                step_generate(&command.tools, constraints, run, cases, out, &why);
+                step_generate(&command.tools, constraints, run, cases, &earlier, out, &why);
     json_decref(cases);
     json_decref(constraints);
     return stage_close(&command, done, &why);

@@ -125,12 +125,20 @@ static bool complete_run(const char *folder, const char *run, const json_t *cons
 
 /* Replaces end->run, the round before, with this round's. */
 static bool take_round(stage_command *command, const char *folder, const json_t *constraints,
-                       pipeline_end *end, failure *why)
+                       json_t *changes, pipeline_end *end, failure *why)
 {
     stage_tools *tools = &command->tools;
     char *suite = format_text("%s/cases.jsonl", folder);
     json_t *cases = json_array();
-    bool done = step_generate(tools, constraints, end->run, cases, suite, why);
+    size_t earlier;
+    bool done = step_generate(tools, constraints, end->run, cases, &earlier, suite, why);
+    if (done && stage_is_complete(tools) && json_array_size(cases) > earlier &&
+        goes_beyond(tools)) {
+        char *log = format_text("%s/review.jsonl", folder);
+        done = step_review(tools, cases, earlier, changes, suite, why) &&
+               (is_dry_run(tools) || records_write(log, changes, why));
+        free(log);
+    }
     free(end->run);
     end->cases = json_array_size(cases);
     end->run = done && stage_is_complete(tools) && end->cases
@@ -180,7 +188,7 @@ bool pipeline_run(stage_command *command, const char *folder, size_t rounds, pip
     *end = (pipeline_end){0};
     stage_tools *tools = &command->tools;
     char *path = format_text("%s/constraints.jsonl", folder);
-    json_t *constraints = json_array();
+    json_t *constraints = json_array(), *changes = json_array();
     bool done = (is_dry_run(tools) || folder_make(folder, why)) &&
                 step_extract(tools, &command->scope, constraints, path, why);
     end->constraints = json_array_size(constraints);
@@ -188,9 +196,10 @@ bool pipeline_run(stage_command *command, const char *folder, size_t rounds, pip
     if (done && !stage_is_complete(tools) && is_dry_run(tools) && tools->variant.constraints_first)
         done = estimate_generation(command, why);
     for (size_t round = 0; goes_on && round < rounds; round++) {
-        done = take_round(command, folder, constraints, end, why);
+        done = take_round(command, folder, constraints, changes, end, why);
         goes_on = done && end->run;
     }
+    json_decref(changes);
     json_decref(constraints);
     free(path);
     return done;

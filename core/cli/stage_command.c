@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "cli/reporting.h"
+#include "report/recipe.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -15,6 +16,7 @@
 static void release(stage_command *command)
 {
     model_close(&command->model);
+    json_decref(command->tools.general_rules);
     library_free(&command->library);
     list_free(&command->scope.specs, NULL);
     list_free(&command->scope.sections, NULL);
@@ -43,7 +45,7 @@ bool stage_parse(stage_command *command, command_line syntax, unsigned groups, i
          {"implied", NULL, "Also ask for constraints that the text only implies",
           .flag = &command->scope.implied}},
         {VARIANT_OPTION,
-         {"variant", "NAME", "base, s, sc, sr, cr or scr (the default)",
+         {"variant", "NAME", "One of the paper's methods: base, s, sc, sr, cr or scr",
           .text = &command->variant_name}},
         {ANALYSIS_OPTIONS,
          {"all", NULL, "Analyze every anomaly, not one for each finding",
@@ -123,17 +125,28 @@ bool stage_parse(stage_command *command, command_line syntax, unsigned groups, i
     return goes_on;
 }
 
+/* A set-up that cannot be filled in is left out. */
+static void write_set_up(buffer *out, const target *described, const cc_plan *plan)
+{
+    recipe made;
+    failure unfilled;
+    if (recipe_make(&made, described, plan, "/srv", &unfilled))
+        buffer_add_text(out, buffer_text(&made.script));
+    recipe_free(&made);
+}
+
 bool stage_open(stage_command *command, const run_folder *run, bool needs_model, failure *why)
 {
     stage_tools *tools = &command->tools;
     tools->library = &command->library;
+    tools->general_rules = json_object();
+    tools->write_set_up = write_set_up;
     tools->targets = &command->known.targets;
     if (!command->driver_name)
         return bad_input(why, "--driver is required; `cornercase drivers` lists the names");
     if (tools->prompt_folder && !is_folder(tools->prompt_folder))
         return bad_input(why, "--prompts %s: no such folder", tools->prompt_folder);
-    if (!variant_named(command->variant_name ? command->variant_name : "scr", &tools->variant,
-                       why) ||
+    if (!variant_named(command->variant_name, &tools->variant, why) ||
         !catalog_load(&command->known, run, why) ||
         !(tools->driver = driver_named(&command->known.drivers, command->driver_name, why)))
         return false;

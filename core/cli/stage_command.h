@@ -33,6 +33,12 @@ typedef struct {
     stage_tools tools;
 } stage_command;
 
+#define SPEC_OPTION(command)                                                                       \
+    {                                                                                              \
+        "spec", "FILE", "A specification that the cases cite (repeatable)",                        \
+            .texts = &(command).spec_files                                                         \
+    }
+
 /* Adds the groups' options to the command's own. After false, the command is closed and over. */
 MUST_CHECK bool stage_parse(stage_command *command, command_line syntax, unsigned groups, int argc,
                             char **argv, int *status);

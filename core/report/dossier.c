@@ -71,10 +71,32 @@ typedef struct {
 } finding_index;
 
 /* A judgement of the lead case is the best; else the first, which is the most confident. */
+static void take_verdicts(const finding_index *index, json_t *line)
+{
+    json_t *verdict;
+    size_t i;
+    json_array_foreach (json_object_get(line, "verdicts"), i, verdict) {
+        json_t *found = json_object_get(index->by_finding, json_text_at(verdict, "finding", ""));
+        json_t *id = json_object_get(line, "test_id"),
+               *earlier = json_object_get(found, "analysis");
+        bool leads = json_equal(id, json_object_get(json_object_get(found, "lead"), "test_id"));
+        if (!found || (earlier && (!leads || json_equal(id, json_object_get(earlier, "test_id")))))
+            continue;
+        json_object_set(verdict, "test_id", id);
+        json_object_set(verdict, "model", json_object_get(line, "model"));
+        json_object_set(found, "analysis", verdict);
+    }
+}
+
 static bool take_judgement(void *context, json_t *line, failure *why)
 {
     (void)why;
     const finding_index *index = context;
+    if (json_object_get(line, "verdicts")) {
+        take_verdicts(index, line);
+        return true;
+    }
+    /* Version 0.1.0 gave one verdict for all of a case's findings. */
     json_t *found = json_object_get(index->by_finding, json_text_at(line, "finding", ""));
     if (found && !json_object_get(found, "analysis"))
         json_object_set(found, "analysis", line);

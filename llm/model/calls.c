@@ -156,6 +156,7 @@ static void count_usage(model_usage *usage, const question *each, const response
     bool is_guess = !read->prompt_tokens && !read->status;
     usage->calls += !read->status || read->prompt_tokens || read->meaning == RESPONSE_TOO_LONG;
     usage->prompt_tokens += is_guess ? estimate_tokens(each->prompt) : read->prompt_tokens;
+    usage->cached_tokens += read->cached_tokens;
     usage->reply_tokens +=
         is_guess ? estimate_tokens(buffer_text(&read->text)) : read->reply_tokens;
 }

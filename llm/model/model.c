@@ -147,6 +147,26 @@ static void count_pending(model *asked, const question *each)
     asked->usage.pending_tokens += estimate_tokens(each->prompt);
 }
 
+/* Up to the last heading that all have in common. One prompt alone has nothing worth caching. */
+static void mark_shared_part(const list *questions)
+{
+    if (questions->count < 2)
+        return;
+    const char *first = ((question *)questions->items[0])->prompt;
+    size_t size = strlen(first);
+    for (size_t i = 1; i < questions->count; i++) {
+        const char *other = ((question *)questions->items[i])->prompt;
+        size_t same = 0;
+        while (same < size && first[same] == other[same])
+            same++;
+        size = same;
+    }
+    while (size && !starts_with(first + size, "\n## "))
+        size--;
+    for (size_t i = 0; i < questions->count; i++)
+        ((question *)questions->items[i])->shared_size = size;
+}
+
 bool model_ask(model *asked, const list *questions, failure *why)
 {
     for (size_t i = 0; i < questions->count; i++)
@@ -164,6 +184,7 @@ bool model_ask(model *asked, const list *questions, failure *why)
             list_add(&open, each);
         }
     }
+    mark_shared_part(&open);
     bool done =
         asked->settings.dry_run || (asked->provider ? !open.count || calls_make(asked, &open, why)
                                                     : files_ask(asked, &open, why));
@@ -195,6 +216,8 @@ void model_print_usage(const model *asked)
         printf("%zu call%s, %zu prompt tokens, %zu reply tokens; %zu from the cache.\n",
                usage->calls, plural(usage->calls), usage->prompt_tokens, usage->reply_tokens,
                usage->reused);
+        if (usage->cached_tokens)
+            printf("The provider had cached %zu of the prompt tokens.\n", usage->cached_tokens);
         if (asked->budget_spent)
             printf("Stopped: one more call, with a reply of up to %zu tokens, could pass "
                    "--max-tokens-total.\n",

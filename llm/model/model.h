@@ -18,6 +18,7 @@ typedef enum {
 typedef struct question {
     char *label; /* for people, and safe as a file's name */
     char *prompt;
+    size_t shared_size;    /* how much of it the other prompts of its call begin with */
     const json_t *schema;  /* of the reply */
     bool schema_is_strict; /* it requires every key and allows no other */
     bool is_optional;      /* a stored reply is taken, but it is never asked */
@@ -53,6 +54,7 @@ typedef struct {
     size_t calls, reused, pending;
     size_t held;                        /* of the pending: they wait for --ask-new */
     size_t prompt_tokens, reply_tokens; /* of this process's calls */
+    size_t cached_tokens;               /* of those prompts, by the provider */
     size_t pending_reply_tokens;        /* at most */
     size_t pending_tokens;              /* estimated, of the pending prompts */
 } model_usage;

@@ -46,15 +46,26 @@ char *provider_url(const provider *service, const char *base_url, const char *pa
     return format_text("%.*s%s/%s", (int)size, base_url, add_version ? "/v1" : "", path);
 }
 
+/* Anthropic caches only up to a mark. The others find a common beginning by themselves. */
+static size_t mark_for_caching(json_t *request, const question *each)
+{
+    if (each->shared_size)
+        json_object_set_new(request, "system",
+                            json_pack("[{ss ss% s{ss}}]", "type", "text", "text", each->prompt,
+                                      each->shared_size, "cache_control", "type", "ephemeral"));
+    return each->shared_size;
+}
+
 /* No temperature is sent: reasoning models refuse one. */
 char *provider_request(const model *asked, const question *each, size_t limit, const char *effort)
 {
     const provider *service = asked->provider;
-    json_t *request =
-        json_pack("{ss sI s[{ssss}]}", "model", asked->settings.name, service->limit_field,
-                  (json_int_t)limit, "messages", "role", "user", "content", each->prompt);
-    if (!limit)
-        json_object_del(request, service->limit_field);
+    json_t *request = json_pack("{ss}", "model", asked->settings.name);
+    if (limit)
+        json_object_set_new(request, service->limit_field, json_integer((json_int_t)limit));
+    size_t marked = service->speaks_messages ? mark_for_caching(request, each) : 0;
+    json_object_set_new(request, "messages",
+                        json_pack("[{ss ss}]", "role", "user", "content", each->prompt + marked));
     if (effort && service->speaks_messages)
         json_object_set_new(request, "output_config", json_pack("{ss}", "effort", effort));
     else if (effort)
@@ -85,9 +96,9 @@ struct curl_slist *provider_headers(const model *asked)
     return headers;
 }
 
-static size_t count_at(const json_t *document, const char *key)
+static size_t count_at(const json_t *usage, const char *key)
 {
-    json_int_t count = json_integer_at(json_object_get(document, "usage"), key, 0);
+    json_int_t count = json_integer_at(usage, key, 0);
     return count > 0 ? (size_t)count : 0;
 }
 
@@ -126,8 +137,11 @@ static bool read_chat_completion(const json_t *document, response *read)
         read->meaning = kind_of_cut(buffer_text(&read->text));
     if (*refusal || strcmp(reason, "content_filter") == 0)
         refuse(read, *refusal ? refusal : reason, NULL);
-    read->prompt_tokens = count_at(document, "prompt_tokens");
-    read->reply_tokens = count_at(document, "completion_tokens");
+    const json_t *usage = json_object_get(document, "usage");
+    read->cached_tokens =
+        count_at(json_object_get(usage, "prompt_tokens_details"), "cached_tokens");
+    read->prompt_tokens = count_at(usage, "prompt_tokens");
+    read->reply_tokens = count_at(usage, "completion_tokens");
     return message != NULL;
 }
 
@@ -145,8 +159,11 @@ static bool read_message(const json_t *document, response *read)
     else if (strcmp(reason, "refusal") == 0)
         refuse(read, json_text_at(details, "explanation", ""),
                json_text_at(details, "category", NULL));
-    read->prompt_tokens = count_at(document, "input_tokens");
-    read->reply_tokens = count_at(document, "output_tokens");
+    const json_t *usage = json_object_get(document, "usage");
+    read->cached_tokens = count_at(usage, "cache_read_input_tokens");
+    read->prompt_tokens = count_at(usage, "input_tokens") +
+                          count_at(usage, "cache_creation_input_tokens") + read->cached_tokens;
+    read->reply_tokens = count_at(usage, "output_tokens");
     return json_is_array(content);
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     response_meaning meaning;
     long status; /* of an error, which may differ from HTTP's; 0 if the model ran */
     buffer text; /* the reply, or the provider's message */
-    size_t prompt_tokens, reply_tokens;
+    size_t prompt_tokens, cached_tokens, reply_tokens;
 } response;
 
 MUST_CHECK const provider *provider_named(const char *name, failure *why);

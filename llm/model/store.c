@@ -21,7 +21,9 @@ static const char *const kind_names[] = {[REPLY_COMPLETE] = "complete",
 
 static char *cache_file(const model *asked, const question *each, size_t limit, const char *effort)
 {
-    char *body = provider_request(asked, each, limit, effort);
+    question whole = *each;
+    whole.shared_size = 0;
+    char *body = provider_request(asked, &whole, limit, effort);
     char *request = format_text("%s\n%s", asked->url, body);
     digest_text name = digest_hex(digest_of(request, strlen(request)), CACHE_NAME_DIGITS);
     free(request);

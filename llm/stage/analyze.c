@@ -6,6 +6,7 @@
 #include "stage/judge.h"
 #include "stage/records.h"
 #include "stage/subjects.h"
+#include "stage/verdicts.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -28,15 +29,32 @@ funnel funnel_of_run(const run_folder *run)
         .cases = counts->cases, .anomalies = counts->anomalies, .findings = counts->findings};
 }
 
+static const json_t *best_verdict(const json_t *subject)
+{
+    return json_array_get(json_object_get(subject, "verdicts"), 0);
+}
+
+/* A line stands for its most confident verdict, and blames all that were given the same. */
 static json_t *analysis_line(const json_t *subject, const char *model_name)
 {
-    const json_t *test_case = json_object_get(subject, "case");
-    const json_t *finding = json_object_get(subject, "finding");
-    json_t *line =
-        json_pack("{sO sO? sO? sO? ss}", "test_id", json_object_get(test_case, "test_id"), "tag",
-                  json_object_get(test_case, "tag"), "finding", json_object_get(finding, "id"),
-                  "engine_score", json_object_get(finding, "score"), "model", model_name);
-    json_object_update(line, json_object_get(subject, "judgement"));
+    const json_t *test_case = json_object_get(subject, "case"), *best = best_verdict(subject);
+    json_t *line = json_pack("{sO sO? ss}", "test_id", json_object_get(test_case, "test_id"), "tag",
+                             json_object_get(test_case, "tag"), "model", model_name);
+    json_t *verdicts = json_object_get(subject, "verdicts"), *suspects = json_array(), *verdict;
+    size_t index;
+    json_array_foreach (verdicts, index, verdict)
+        if (json_equal(json_object_get(verdict, "comment"), json_object_get(best, "comment")))
+            json_array_extend(suspects, json_object_get(verdict, "suspects"));
+    json_object_update(line, (json_t *)best);
+    json_object_del(line, "targets");
+    const json_t *finding = json_array_get(json_object_get(subject, "findings"), 0);
+    if (finding && json_is_null(json_object_get(line, "finding"))) {
+        json_object_set(line, "finding", json_object_get(finding, "id"));
+        json_object_set(line, "engine_score", json_object_get(finding, "score"));
+    }
+    json_object_set_new(line, "suspects", suspects);
+    json_object_set(line, "verdicts", verdicts);
+    json_object_set(line, "released", json_object_get(subject, "released"));
     return line;
 }
 
@@ -48,8 +66,7 @@ static json_t *triage(const json_t *subjects, const char *model_name, size_t thr
     size_t index;
     for (json_int_t confidence = MAX_CONFIDENCE; confidence >= 0; confidence--) {
         json_array_foreach (subjects, index, subject) {
-            if (json_integer_at(json_object_get(subject, "judgement"), "confidence", -1) !=
-                confidence)
+            if (json_integer_at(best_verdict(subject), "confidence", -1) != confidence)
                 continue;
             const json_t *test_case = json_object_get(subject, "case");
             const char *tag = json_text_at(test_case, "tag", json_text_at(subject, "id", ""));
@@ -70,7 +87,42 @@ static json_t *triage(const json_t *subjects, const char *model_name, size_t thr
     return lines;
 }
 
-static void print_triaged(const json_t *line)
+/* The engine has grouped like mistakes. Where it saw none, they count once for a tag. */
+static char *key_of_bug(const json_t *line, const json_t *verdict)
+{
+    buffer key = {0};
+    buffer_add_text(&key, json_text_at(verdict, "finding", ""));
+    if (!key.size) {
+        json_add_plain(&key,
+                       json_object_get(line, json_text_at(line, "tag", NULL) ? "tag" : "test_id"));
+        json_add(&key, json_object_get(verdict, "suspects"));
+    }
+    return buffer_take(&key);
+}
+
+/* The most confident verdict on each bug, with its `test_id`. */
+static json_t *distinct_bugs(const json_t *lines, size_t threshold)
+{
+    json_t *bugs = json_object(), *line, *verdict;
+    size_t i, j;
+    for (json_int_t confidence = MAX_CONFIDENCE; confidence >= (json_int_t)threshold; confidence--)
+        json_array_foreach (lines, i, line)
+            json_array_foreach (json_object_get(line, "verdicts"), j, verdict) {
+                if (json_integer_at(verdict, "confidence", -1) != confidence ||
+                    !texts_equal(json_text_at(verdict, "verdict", "bug"), "bug"))
+                    continue;
+                char *key = key_of_bug(line, verdict);
+                if (!json_object_get(bugs, key)) {
+                    json_t *bug = json_copy(verdict);
+                    json_object_set(bug, "test_id", json_object_get(line, "test_id"));
+                    json_object_set_new(bugs, key, bug);
+                }
+                free(key);
+            }
+    return bugs;
+}
+
+static void print_bug(const json_t *line)
 {
     buffer text = {0};
     const json_t *score = json_object_get(line, "engine_score");
@@ -85,6 +137,8 @@ static void print_triaged(const json_t *line)
     for (size_t i = 0; i < json_array_size(suspects); i++)
         buffer_format(&text, "%s%s", i ? ", " : "  ",
                       json_string_value(json_array_get(suspects, i)));
+    if (json_object_get(line, "overruled"))
+        buffer_add_text(&text, "  (the driver saw a rule broken, whatever the model says)");
     print_safely(stdout, text.data);
     fputs("\n    ", stdout);
     print_safely(stdout, json_text_at(line, "comment", ""));
@@ -92,18 +146,21 @@ static void print_triaged(const json_t *line)
     buffer_free(&text);
 }
 
-static void print_analysis(const json_t *lines, const char *model_name, const funnel *counts,
+static void print_analysis(json_t *bugs, const char *model_name, const funnel *counts,
                            const analysis_settings *settings)
 {
-    if (counts->triaged)
+    if (counts->bugs)
         printf("\nSuspects and comments are a model's (%s), and may be wrong.\n\n", model_name);
-    for (size_t i = 0; i < json_array_size(lines); i++)
-        if (json_is_true(json_object_get(json_array_get(lines, i), "triaged")))
-            print_triaged(json_array_get(lines, i));
+    const char *key;
+    json_t *bug;
+    json_object_foreach (bugs, key, bug)
+        print_bug(bug);
     printf(
         "\nconstraints  cases  anomalies  at threshold  triaged\n%11zu  %5zu  %9zu  %12zu  %7zu\n",
         counts->constraints, counts->cases, counts->anomalies, counts->at_threshold,
         counts->triaged);
+    printf("\"Triaged\" counts one anomaly for each tag. Counted by finding, there %s %zu bug%s.\n",
+           counts->bugs == 1 ? "is" : "are", counts->bugs, plural(counts->bugs));
     printf("The model judged %zu of the anomalies%s; the threshold is %zu.\n", counts->judged,
            settings->all ? "" : ", each finding's lead case (--all reads every one)",
            settings->threshold);
@@ -123,12 +180,12 @@ static bool write_analysis(const run_folder *run, const json_t *lines, const fun
 {
     char *lines_path = run_file(run, RUN_ANALYSIS);
     char *funnel_path = run_file(run, RUN_FUNNEL);
-    json_t *figures =
-        json_pack("{sI sI sI sI sI sI sI sI}", "constraints", (json_int_t)counts->constraints,
-                  "cases", (json_int_t)counts->cases, "anomalies", (json_int_t)counts->anomalies,
-                  "findings", (json_int_t)counts->findings, "judged", (json_int_t)counts->judged,
-                  "threshold", (json_int_t)threshold, "at_threshold",
-                  (json_int_t)counts->at_threshold, "triaged", (json_int_t)counts->triaged);
+    json_t *figures = json_pack(
+        "{sI sI sI sI sI sI sI sI sI}", "constraints", (json_int_t)counts->constraints, "cases",
+        (json_int_t)counts->cases, "anomalies", (json_int_t)counts->anomalies, "findings",
+        (json_int_t)counts->findings, "judged", (json_int_t)counts->judged, "threshold",
+        (json_int_t)threshold, "at_threshold", (json_int_t)counts->at_threshold, "triaged",
+        (json_int_t)counts->triaged, "bugs", (json_int_t)counts->bugs);
     bool written =
         records_write(lines_path, lines, why) && json_write_file(funnel_path, figures, why);
     json_decref(figures);
@@ -138,33 +195,32 @@ static bool write_analysis(const run_folder *run, const json_t *lines, const fun
 }
 
 typedef struct {
-    model *asked;
+    stage_tools *tools;
     const char *model_name;
     const json_t *subjects;
 } recall;
 
 /* Version 0.1.0's prompts held the targets' files of the day, so its replies cannot be found by
- * them. What it wrote into the run stands in. Later lines have `verdicts`. */
+ * them. What it wrote into the run stands in. Later lines have `verdicts`, and say if they are of
+ * that kind. */
 static bool take_released_line(void *context, json_t *line, failure *why)
 {
     (void)why;
     const recall *work = context;
-    if (json_object_get(line, "verdicts") ||
-        !texts_equal(json_text_at(line, "model", ""), work->model_name))
+    bool is_released = !json_object_get(line, "verdicts") || json_object_get(line, "released");
+    if (!is_released || !texts_equal(json_text_at(line, "model", ""), work->model_name))
         return true;
     char *id = case_id(line);
-    json_t *judgement = json_pack(
-        "{sO* sO* sO* sO* sO*}", "confidence", json_object_get(line, "confidence"), "verdict",
-        json_object_get(line, "verdict"), "suspects", json_object_get(line, "suspects"), "title",
-        json_object_get(line, "title"), "comment", json_object_get(line, "comment"));
+    json_object_del(line, "verdicts");
     for (size_t i = 0; i < json_array_size(work->subjects); i++) {
         json_t *subject = json_array_get(work->subjects, i);
         if (texts_equal(json_text_at(subject, "id", ""), id)) {
-            json_object_set(subject, "judgement", judgement);
-            work->asked->repeats_released = true;
+            json_object_set_new(subject, "verdicts",
+                                verdicts_read(line, subject, work->tools->driver));
+            json_object_set_new(subject, "released", json_true());
+            work->tools->model->repeats_released = true;
         }
     }
-    json_decref(judgement);
     free(id);
     return true;
 }
@@ -175,7 +231,7 @@ bool analyze_run(stage_tools *tools, const run_folder *run, const analysis_setti
     funnel counts = funnel_of_run(run);
     json_t *subjects = json_array();
     char *model_name = model_label(tools->model);
-    recall earlier = {tools->model, model_name, subjects};
+    recall earlier = {tools, model_name, subjects};
     bool done = subjects_read(run, tools->driver->calls.name, settings->all, subjects,
                               &counts.constraints, why) &&
                 run_file_each(run, RUN_ANALYSIS, take_released_line, &earlier, why) &&
@@ -184,10 +240,13 @@ bool analyze_run(stage_tools *tools, const run_folder *run, const analysis_setti
     if (constraints)
         counts.constraints = constraints;
     json_t *lines = triage(subjects, model_name, settings->threshold, &counts);
+    json_t *bugs = distinct_bugs(lines, settings->threshold);
+    counts.bugs = json_object_size(bugs);
     if (done && !is_dry_run(tools) && (stage_is_complete(tools) || counts.judged)) {
-        print_analysis(lines, model_name, &counts, settings);
+        print_analysis(bugs, model_name, &counts, settings);
         done = write_analysis(run, lines, &counts, settings->threshold, why);
     }
+    json_decref(bugs);
     json_decref(lines);
     free(model_name);
     json_decref(subjects);

@@ -13,7 +13,7 @@ typedef struct {
 } analysis_settings;
 
 typedef struct {
-    size_t constraints, cases, anomalies, findings, judged, at_threshold, triaged;
+    size_t constraints, cases, anomalies, findings, judged, at_threshold, triaged, bugs;
 } funnel;
 
 /* What a run's record shows without a model. */

@@ -93,6 +93,14 @@ static bool has_entry_for_each(const question *asked, const char *text)
     return has_each;
 }
 
+static bool are_optional(const json_t *items)
+{
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (!json_object_get(json_array_get(items, i), "optional"))
+            return false;
+    return true;
+}
+
 static char *prompt_for(const asking *work, const batch *each, wording *words, failure *why)
 {
     work->task->describe(work->task->context, each->items, words);
@@ -107,7 +115,7 @@ static bool write_question(asking *work, batch *each, failure *why)
                         .prompt = prompt_for(work, each, &work->today, why),
                         .schema = work->schema,
                         .schema_is_strict = task->schema_is_strict,
-                        .is_optional = json_object_get(json_array_get(each->items, 0), "optional"),
+                        .is_optional = are_optional(each->items),
                         .released_schema = work->released_schema,
                         .is_reply_to = task->found_by_label ? has_entry_for_each : NULL};
     /* A user's prompt that names a later value was never sent by that version. */
@@ -251,7 +259,8 @@ static json_t *open_wording(const asking *work, wording *words, failure *why)
 
 bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batches, failure *why)
 {
-    asking work = {tools, task, .today = {task->name}, .released = {task->name, true}};
+    asking work = {tools, task, .today = {task->name, .detail = task->detail},
+                   .released = {task->name, true}};
     bool asked = (work.schema = open_wording(&work, &work.today, why));
     failure later_value;
     if (task->as_released)
@@ -268,12 +277,29 @@ bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batch
     return asked;
 }
 
-bool ask_items(stage_tools *tools, const batch_task *task, const json_t *items, failure *why)
+bool ask_items(stage_tools *tools, const batch_task *task, const json_t *items, size_t size,
+               failure *why)
 {
     json_t *batches = json_array();
-    for (size_t i = 0; i < json_array_size(items); i += BATCH_SIZE)
-        json_array_append_new(batches, slice(items, i, i + BATCH_SIZE));
+    for (size_t i = 0; i < json_array_size(items); i += size)
+        json_array_append_new(batches, slice(items, i, i + size));
     bool asked = ask_batches(tools, task, batches, why);
     json_decref(batches);
     return asked;
+}
+
+void item_show_bare(const json_t *item, reply_kind trouble, json_t *smaller)
+{
+    if (trouble != REPLY_TOO_LONG || json_object_get(item, "bare"))
+        return;
+    fputs("To fit the model, a case is shown without its sections and the targets' set-up.\n",
+          stderr);
+    json_t *copy = json_copy((json_t *)item);
+    json_object_set_new(copy, "bare", json_true());
+    json_array_append_new(smaller, copy);
+}
+
+bool items_are_bare(const json_t *items)
+{
+    return json_object_get(json_array_get(items, 0), "bare");
 }

@@ -7,11 +7,12 @@
 
 enum { BATCH_SIZE = 5 };
 
-/* An item is an object with a string `id`. A batch whose first has "optional" is never asked, but
- * a stored reply is taken. */
+/* An item is an object with a string `id`. A batch whose items all have "optional" is never asked,
+ * but a stored reply is taken. */
 typedef struct {
     const char *name;     /* of the prompt's file */
     const char *list_key; /* under which the reply has its entries */
+    outline_detail detail;
     bool schema_is_strict;
     bool as_released;    /* the prompt of version 0.1.0 can be made again */
     bool found_by_label; /* it may not come out the same, so label and ids find its reply too */
@@ -31,8 +32,12 @@ typedef struct {
 /* `batches` is a list of lists of items. */
 MUST_CHECK bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batches,
                             failure *why);
-/* The same for a list of items, BATCH_SIZE at a time. */
+/* The same for a list of items, `size` at a time. */
 MUST_CHECK bool ask_items(stage_tools *tools, const batch_task *task, const json_t *items,
-                          failure *why);
+                          size_t size, failure *why);
+
+/* A `shrink` that marks an item to be shown without its context, and the test for that mark. */
+void item_show_bare(const json_t *item, reply_kind trouble, json_t *smaller);
+bool items_are_bare(const json_t *items);
 
 #endif

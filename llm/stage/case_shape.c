@@ -115,6 +115,12 @@ json_t *case_list_shape(const wording *words)
     json_object_set_new(keys, "sweep",
                         json_pack("{ss s{s[oo]}}", "type", "array", "items", "anyOf",
                                   axis_shape("bytes"), axis_shape("numbers")));
+    json_t *free_object = json_pack("{ss sb}", "type", "object", "additionalProperties", true);
+    if (!words->released)
+        json_object_set(keys, "if_offered", free_object);
+    if (json_object_size(json_object_get(words->values, "settings")))
+        json_object_set(keys, SETTINGS_KEY, free_object);
+    json_decref(free_object);
     json_t *one = object_shape(keys);
     json_object_set_new(one, "required", required);
     json_decref(input);

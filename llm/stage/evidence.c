@@ -1,7 +1,9 @@
 #include "stage/evidence.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "case/test_case.h"
+#include "stage/excerpts.h"
 #include "stage/records.h"
 
 #include <stdlib.h>
@@ -75,4 +77,45 @@ void evidence_write_answers(buffer *out, const json_t *anomaly)
         buffer_format(out, ": %s", json_text_at(group, "outcome", ""));
         evidence_write_json(out, " ", json_object_get(group, "observation"));
     }
+}
+
+void evidence_write_case(buffer *out, spec_library *library, const json_t *test_case)
+{
+    const json_t *cite = json_array_get(json_object_get(test_case, "cites"), 0);
+    char *id = case_id(test_case), *place = case_section(test_case);
+    char *marked =
+        json_object_get(test_case, "constraint") ? NULL : library_cited_sentence(library, cite);
+    const char *const lines[][2] = {
+        {"Cites", place},
+        {"Constraint", json_text_at(test_case, "constraint", marked)},
+        {"Its author says", json_text_at(test_case, "description", "")}};
+    buffer_format(out, "### %s\n", id);
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        if (lines[i][1] && *lines[i][1])
+            buffer_format(out, "%s: %s\n", lines[i][0], lines[i][1]);
+    json_t *input = case_input(test_case);
+    evidence_write_json(out, "Case: ", input);
+    json_decref(input);
+    free(marked);
+    free(place);
+    free(id);
+}
+
+void evidence_set_context(const stage_tools *tools, const json_t *cases, json_t *values)
+{
+    excerpts sections = {0};
+    json_t *first_cites = json_array(), *cite;
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        size_t place;
+        json_array_foreach (json_object_get(json_array_get(cases, i), "cites"), place, cite) {
+            if (!json_object_get(cite, "rfc") && !json_object_get(cite, "spec"))
+                continue;
+            excerpts_add(&sections, tools->library, cite);
+            if (!place)
+                json_array_append(first_cites, cite);
+        }
+    }
+    excerpts_add_governing(&sections, tools, first_cites);
+    excerpts_set(&sections, values, "context");
+    json_decref(first_cites);
 }

@@ -1,8 +1,9 @@
-/* A run's anomalies, as a model is shown them. */
+/* Cases and a run's anomalies, as a model is shown them. */
 #ifndef STAGE_EVIDENCE_H
 #define STAGE_EVIDENCE_H
 
 #include "run/files.h"
+#include "stage/tools.h"
 
 /* Close the folder even if this fails. */
 MUST_CHECK bool run_open_finished(run_folder *run, const char *path, failure *why);
@@ -16,5 +17,9 @@ void evidence_write_text(buffer *out, const char *text);
 void evidence_write_json(buffer *out, const char *label, const json_t *value);
 /* A line for each group of targets that answered alike. */
 void evidence_write_answers(buffer *out, const json_t *anomaly);
+/* A heading, what the case claims to test, and its input. */
+void evidence_write_case(buffer *out, spec_library *library, const json_t *test_case);
+/* Sets `context` to the sections that a list of cases cites, and what governs them. */
+void evidence_set_context(const stage_tools *tools, const json_t *cases, json_t *values);
 
 #endif

@@ -2,16 +2,26 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "stage/governing.h"
 #include "stage/prompt.h"
 
 #include <string.h>
 
-enum { MAX_SUBSECTIONS_SIZE = 12000 };
+enum { MAX_SUBSECTIONS_SIZE = 12000, MAX_OPENING_SIZE = 3000, MARGIN = 3 };
 
-void excerpt_write(buffer *out, const char *spec_name, const char *number, const char *text)
+void excerpt_write(excerpts *context, const char *spec_name, const char *number, const char *text)
 {
-    buffer_format(out, "<section spec=\"%s\" number=\"%s\">\n%s%s</section>\n\n", spec_name, number,
-                  text, ends_with(text, "\n") ? "" : "\n");
+    buffer *out = &context->text;
+    buffer_format(out, "<section spec=\"%s\" number=\"%s\">\n", spec_name, number);
+    bool trims = !context->as_released && starts_with(spec_name, "RFC ");
+    for (const char *line = text; *line;) {
+        if (trims && strspn(line, " ") >= MARGIN)
+            line += MARGIN;
+        size_t size = strcspn(line, "\n");
+        buffer_format(out, "%.*s\n", (int)size, line);
+        line += size + (line[size] == '\n');
+    }
+    buffer_add_text(out, "</section>\n\n");
 }
 
 static bool is_new(list *seen, const void *item)
@@ -26,7 +36,7 @@ static bool is_new(list *seen, const void *item)
 static void add_section(excerpts *context, const spec *document, const spec_section *section)
 {
     if (is_new(&context->shown, section))
-        excerpt_write(&context->text, document->name, section->number, section->text);
+        excerpt_write(context, document->name, section->number, section->text);
 }
 
 static void add_subsections(excerpts *context, const spec *document, const char *parent)
@@ -50,6 +60,50 @@ void excerpts_add(excerpts *context, spec_library *library, const json_t *cite)
     add_section(context, document, section);
     if (!section->has_body)
         add_subsections(context, document, section->number);
+}
+
+/* What a parent says ahead of its subsections holds for them. */
+static void add_parents(excerpts *context, const spec *document, const spec_section *child)
+{
+    for (size_t i = 0; i < document->sections.count; i++) {
+        const spec_section *section = document->sections.items[i];
+        if (section->has_body && section_is_within(child->number, section->number) &&
+            strlen(section->text) <= MAX_OPENING_SIZE)
+            add_section(context, document, section);
+    }
+}
+
+static void add_general_rules(excerpts *context, const stage_tools *tools, const spec *document,
+                              const list *subjects)
+{
+    json_t *rules = governing_rules(tools->general_rules, document, subjects, &context->shown),
+           *text;
+    const char *number;
+    json_object_foreach (rules, number, text)
+        excerpt_write(context, document->name, number, json_string_value(text));
+    json_decref(rules);
+}
+
+void excerpts_add_governing(excerpts *context, const stage_tools *tools, const json_t *cites)
+{
+    list documents = {0};
+    for (size_t i = 0; tools->variant.goes_beyond && i < json_array_size(cites); i++) {
+        const spec *document = library_cited_at_hand(tools->library, json_array_get(cites, i));
+        if (!document || !is_new(&documents, document))
+            continue;
+        list subjects = {0};
+        for (size_t j = i; j < json_array_size(cites); j++) {
+            const json_t *cite = json_array_get(cites, j);
+            const spec_section *section =
+                spec_section_numbered(document, json_text_at(cite, "section", ""));
+            if (section && library_cited_at_hand(tools->library, cite) == document &&
+                is_new(&subjects, section))
+                add_parents(context, document, section);
+        }
+        add_general_rules(context, tools, document, &subjects);
+        list_free(&subjects, NULL);
+    }
+    list_free(&documents, NULL);
 }
 
 void excerpts_set(excerpts *context, json_t *values, const char *name)

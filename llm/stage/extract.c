@@ -139,8 +139,7 @@ static void describe_passages(void *context, const json_t *passages, wording *wo
 {
     extraction *work = context;
     const variant *method = &work->tools->variant;
-    buffer text = {0};
-    excerpts cited = {0};
+    excerpts text = {.as_released = words->released}, cited = text;
     for (size_t i = 0; i < json_array_size(passages); i++) {
         const json_t *passage = json_array_get(passages, i);
         excerpt_write(&text, spec_of(work, passage)->name, json_text_at(passage, "section", ""),
@@ -148,7 +147,7 @@ static void describe_passages(void *context, const json_t *passages, wording *wo
         if (method->with_references && !method->constraints_first)
             add_cited_sections(work, passage, &cited);
     }
-    prompt_set(words->values, "items", &text);
+    excerpts_set(&text, words->values, "items");
     excerpts_set(&cited, words->values, "context");
 }
 
@@ -180,6 +179,7 @@ static bool ask_about(extraction *work, const json_t *passages, size_t batch_siz
                        .list_key = "constraints",
                        .entry_schema = constraint_shape,
                        .as_released = true,
+                       .detail = direct ? OUTLINE_FULL : OUTLINE_BRIEF,
                        .schema_is_strict = !direct,
                        .context = work,
                        .describe = describe_passages,
@@ -242,10 +242,13 @@ static void number_distinct(extraction *work, json_t *constraints)
 bool extract_constraints(stage_tools *tools, const extraction_scope *scope, json_t *constraints,
                          extraction_counts *counts, failure *why)
 {
-    json_t *passages = passages_select(&scope->specs, &scope->sections, why);
+    json_t *passages =
+        passages_select(&scope->specs, &scope->sections, tools->variant.goes_beyond, why);
     if (!passages)
         return false;
     *counts = (extraction_counts){.sections = json_array_size(passages)};
+    for (size_t i = 0; tools->model && i < counts->sections; i++)
+        counts->skipped += json_object_get(json_array_get(passages, i), "optional") != NULL;
     extraction work = {.tools = tools, .scope = scope, .counts = counts};
     work.classes = json_loads(classes_text, 0, NULL);
     bool done = true;

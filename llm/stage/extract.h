@@ -11,7 +11,7 @@ typedef struct {
 } extraction_scope;
 
 typedef struct {
-    size_t sections, implied, not_in_text, repeated;
+    size_t sections, skipped, implied, not_in_text, repeated;
 } extraction_counts;
 
 /* Adds the constraints, in the text's order. With no model, they are the RFC 2119 sentences. */

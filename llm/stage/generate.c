@@ -67,7 +67,8 @@ static void describe_constraints(void *context, const json_t *items, wording *wo
 {
     const generation *work = context;
     buffer text = {0};
-    excerpts sections = {0};
+    excerpts sections = {.as_released = words->released};
+    json_t *governed = json_array();
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
         write_constraint(&text, json_object_get(item, "constraint"));
@@ -76,8 +77,12 @@ static void describe_constraints(void *context, const json_t *items, wording *wo
         } else {
             buffer_add_text(&text, json_text_at(item, "history", ""));
             add_context(work, item, &sections);
+            if (!words->released && json_integer_at(item, "context", 0) == CITED_SECTIONS)
+                json_array_append(governed, json_object_get(item, "constraint"));
         }
     }
+    excerpts_add_governing(&sections, work->tools, governed);
+    json_decref(governed);
     prompt_set(words->values, "items", &text);
     excerpts_set(&sections, words->values, "context");
 }
@@ -135,6 +140,8 @@ static json_t *case_from(const driver *owner, const json_t *constraint, json_t *
         json_object_del(made, not_the_models[i]);
     if (json_is_true(json_object_get(constraint, "implied")))
         json_object_set_new(made, "implied", json_true());
+    if (!json_object_size(json_object_get(made, "if_offered")))
+        json_object_del(made, "if_offered");
     if (!json_array_size(json_object_get(made, "sweep")))
         json_object_del(made, "sweep");
     const json_t *expect = json_object_get(made, "expect");
@@ -201,7 +208,7 @@ static bool ask_for_cases(generation *work, const char *prompt, const json_t *it
                        .describe = describe_constraints,
                        .take_answer = take_cases,
                        .shrink = work->repairing ? NULL : show_less_context};
-    return ask_items(work->tools, &task, items, why);
+    return ask_items(work->tools, &task, items, BATCH_SIZE, why);
 }
 
 /* It waits for every first reply, so that its batches are the same on each run. */

@@ -5,10 +5,8 @@
 #include "run/record.h"
 #include "stage/tools.h"
 
-enum { MAX_CONFIDENCE = 10 };
-
-/* `subjects` are {"id", "case", "anomaly"}. Each that the model answers gains a "judgement" with
- * `verdict`, `suspects`, `title`, `comment` and `confidence`. */
+/* `subjects` are as subjects.h has them. Each that has no "verdicts" gains them if the model
+ * answers, and "released" if that reply was stored by version 0.1.0. */
 MUST_CHECK bool judge_anomalies(stage_tools *tools, const json_t *subjects, const run_record *run,
                                 failure *why);
 

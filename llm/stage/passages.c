@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "spec/sentences.h"
 #include "spec/spec.h"
 
 #include <stdlib.h>
@@ -22,6 +23,48 @@ static bool holds_no_rules(const spec_section *section)
     return !section->has_body;
 }
 
+static bool has_title(const spec_section *section, const char *const *openings, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncasecmp(section->title, openings[i], strlen(openings[i])) == 0)
+            return true;
+    return false;
+}
+
+/* A section that requires something is read whatever its title, and so is one that was named. */
+static bool is_boilerplate(const spec *document, const spec_section *section, const list *wanted)
+{
+    static const char *const alone[] = {"Introduction",
+                                        "Terminology",
+                                        "Conventions",
+                                        "Document Conventions",
+                                        "Requirements Language",
+                                        "Requirements Notation",
+                                        "Requirements Terminology",
+                                        "Specification of Requirements",
+                                        "Reserved Words",
+                                        "Abstract",
+                                        "Status of This Memo",
+                                        "Copyright",
+                                        "Table of Contents",
+                                        "Intellectual Property",
+                                        "Contributors",
+                                        "Editor's Address",
+                                        "Editors' Addresses"};
+    static const char *const with_subsections[] = {"IANA Considerations", "Changes from",
+                                                   "Changes since", "Change Log", "Acknowledg"};
+    for (size_t i = 0; i < wanted->count; i++)
+        if (texts_equal(wanted->items[i], section->number))
+            return false;
+    bool titled = has_title(section, alone, COUNT_OF(alone));
+    for (size_t i = 0; !titled && i < document->sections.count; i++) {
+        const spec_section *parent = document->sections.items[i];
+        titled = section_is_within(section->number, parent->number) &&
+                 has_title(parent, with_subsections, COUNT_OF(with_subsections));
+    }
+    return titled && !sentence_level(section->text);
+}
+
 static bool is_wanted(const spec_section *section, const list *wanted, bool *matched)
 {
     bool found = wanted->count == 0;
@@ -31,7 +74,7 @@ static bool is_wanted(const spec_section *section, const list *wanted, bool *mat
     return found;
 }
 
-json_t *passages_select(const list *specs, const list *wanted, failure *why)
+json_t *passages_select(const list *specs, const list *wanted, bool spares, failure *why)
 {
     json_t *passages = json_array();
     bool *matched = allocate(wanted->count + 1);
@@ -43,9 +86,11 @@ json_t *passages_select(const list *specs, const list *wanted, failure *why)
                 continue;
             json_t *id = document->rfc ? json_sprintf("rfc%u-%s", document->rfc, section->number)
                                        : json_sprintf("%s-%s", document->name, section->number);
+            bool spared = spares && document->rfc && is_boilerplate(document, section, wanted);
             json_array_append_new(passages,
-                                  json_pack("{so sI ss ss}", "id", id, "spec", (json_int_t)i,
-                                            "section", section->number, "text", section->text));
+                                  json_pack("{so sI ss ss so*}", "id", id, "spec", (json_int_t)i,
+                                            "section", section->number, "text", section->text,
+                                            "optional", spared ? json_true() : NULL));
         }
     }
     for (size_t i = 0; passages && i < wanted->count; i++) {

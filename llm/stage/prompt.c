@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/places.h"
+#include "base/text.h"
 #include "spec/pages.h"
 #include "stage/driver_view.h"
 
@@ -50,27 +51,63 @@ void prompt_set(json_t *values, const char *name, buffer *text)
     buffer_free(text);
 }
 
+static bool set_filled(wording *words, const char *name, const char *pattern, failure *why)
+{
+    char *filled = template_fill_prose(pattern, words->values, why);
+    if (!filled)
+        return failed_at(why, "%s.md: ", name);
+    buffer text = {0};
+    buffer_add_text(&text, filled);
+    prompt_set(words->values, name, &text);
+    free(filled);
+    return true;
+}
+
 static bool add_fragment(const stage_tools *tools, const char *name, wording *words, failure *why)
 {
-    json_t *values = words->values;
     char *pattern = prompt_read(tools, name, words->released, why);
-    char *filled = pattern ? template_fill_prose(pattern, values, why) : NULL;
-    bool added = filled || (pattern && failed_at(why, "%s.md: ", name));
-    if (added) {
-        buffer text = {0};
-        buffer_add_text(&text, filled);
-        prompt_set(values, name, &text);
-    }
-    free(filled);
+    bool added = pattern && set_filled(words, name, pattern, why);
     free(pattern);
     return added;
+}
+
+void wording_narrow(wording *words, const json_t *inputs, const json_t *observations)
+{
+    buffer text = {0};
+    outline_write(&text, json_object_get(words->values, "case_schema"), words->detail, inputs);
+    prompt_set(words->values, "case_keys", &text);
+    outline_write(&text, json_object_get(words->values, "observation_schema"), words->detail,
+                  observations);
+    prompt_set(words->values, "observed_keys", &text);
+}
+
+/* Each with the default of the first target that has it. */
+static json_t *settings_on_offer(const stage_tools *tools)
+{
+    json_t *settings = json_object();
+    for (size_t i = 0; i < tools->targets->count; i++) {
+        const target *each = tools->targets->items[i];
+        if (texts_equal(each->driver_name, tools->driver->calls.name))
+            json_object_update_missing(settings,
+                                       json_object_get(each->description, "case_settings"));
+    }
+    return settings;
+}
+
+static bool add_later_values(wording *words, const stage_tools *tools, failure *why)
+{
+    json_object_set_new(words->values, "settings", settings_on_offer(tools));
+    wording_narrow(words, NULL, NULL);
+    return add_fragment(tools, "expect", words, why);
 }
 
 bool wording_open(wording *words, const stage_tools *tools, failure *why)
 {
     words->values =
         words->released ? driver_as_released(tools->driver, why) : driver_as_shown(tools->driver);
-    return words->values && add_fragment(tools, "format", words, why) &&
+    return words->values && (words->released || add_later_values(words, tools, why)) &&
+           (words->format_pattern = prompt_read(tools, "format", words->released, why)) &&
+           set_filled(words, "format", words->format_pattern, why) &&
            add_fragment(tools, "rules", words, why) &&
            (words->pattern = prompt_read(tools, words->name, words->released, why)) &&
            (words->retry_pattern = prompt_read(tools, "retry", words->released, why)) &&
@@ -80,6 +117,8 @@ bool wording_open(wording *words, const stage_tools *tools, failure *why)
 
 char *wording_fill(wording *words, const char *complaint, failure *why)
 {
+    if (!set_filled(words, "format", words->format_pattern, why))
+        return NULL;
     char *first = template_fill_prose(words->pattern, words->values, why);
     if (!first)
         (void)failed_at(why, "%s.md: ", words->name);
@@ -98,6 +137,7 @@ char *wording_fill(wording *words, const char *complaint, failure *why)
 void wording_close(wording *words)
 {
     json_decref(words->values);
+    free(words->format_pattern);
     free(words->retry_pattern);
     free(words->pattern);
 }

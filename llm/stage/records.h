@@ -12,5 +12,7 @@ MUST_CHECK bool records_write(const char *path, const json_t *records, failure *
 /* The same for a file of constraints, which is checked. The files that they name are opened. */
 MUST_CHECK bool constraints_read(const char *path, spec_library *library, json_t *constraints,
                                  failure *why);
+/* The same for a file of one driver's cases. */
+MUST_CHECK bool cases_read(const char *path, const driver *owner, json_t *cases, failure *why);
 
 #endif

@@ -4,6 +4,7 @@
 #include "stage/generate.h"
 #include "stage/history.h"
 #include "stage/records.h"
+#include "stage/review.h"
 
 static bool is_worth_telling(const stage_tools *tools, const json_t *records)
 {
@@ -34,6 +35,8 @@ bool step_extract(stage_tools *tools, const extraction_scope *scope, json_t *con
              "whether or not the driver can test them.");
     printf("%zu constraint%s%s from %zu section%s", count, plural(count), so_far(tools),
            counts.sections, plural(counts.sections));
+    if (tools->model && counts.skipped && !tools->model->repeats_released)
+        printf(" (%zu skipped as boilerplate)", counts.skipped);
     if (scope->implied)
         printf(", %zu of them implied", counts.implied);
     printf("; dropped %zu not in the text and %zu repeated.\n", counts.not_in_text,
@@ -42,10 +45,11 @@ bool step_extract(stage_tools *tools, const extraction_scope *scope, json_t *con
 }
 
 bool step_generate(stage_tools *tools, const json_t *constraints, const char *run, json_t *cases,
-                   const char *path, failure *why)
+                   size_t *earlier, const char *path, failure *why)
 {
     generation_counts counts;
     json_t *history = run ? history_read(run, constraints, cases, why) : NULL;
+    *earlier = json_array_size(cases);
     bool done =
         (!run || history) && generate_cases(tools, constraints, history, cases, &counts, why);
     json_decref(history);
@@ -56,5 +60,20 @@ bool step_generate(stage_tools *tools, const json_t *constraints, const char *ru
            counts.added, run ? "more " : "", plural(counts.added), so_far(tools), counts.invalid,
            counts.repaired, counts.repeated, counts.constraints_without_cases,
            plural(counts.constraints_without_cases));
+    return save(tools, cases, path, why);
+}
+
+bool step_review(stage_tools *tools, json_t *cases, size_t first, json_t *changes, const char *path,
+                 failure *why)
+{
+    review_counts counts;
+    if (!review_cases(tools, cases, first, changes, &counts, why))
+        return false;
+    if (!stage_is_complete(tools))
+        return true;
+    printf("The second reading checked the expect of %zu case%s: %zu widened, %zu lowered in "
+           "level, %zu dropped. The driver overruled %zu more.\n",
+           counts.read, plural(counts.read), counts.widened, counts.lowered, counts.dropped,
+           counts.overruled);
     return save(tools, cases, path, why);
 }

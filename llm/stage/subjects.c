@@ -6,58 +6,74 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Subjects by id. Findings come best first, and a case stands for the best that it leads. */
+const json_t *finding_targets(const json_t *finding)
+{
+    const json_t *suspects = json_object_get(finding, "targets");
+    return json_array_size(suspects) ? suspects : json_object_get(finding, "differing");
+}
+
+/* The subject of the case that `record` names; it is added unless it is there. */
+static json_t *subject_for(json_t *wanted, const json_t *record, json_t *anomaly)
+{
+    char *id = case_id(record);
+    if (!json_object_get(wanted, id))
+        json_object_set_new(wanted, id,
+                            json_pack("{ss sO s[]}", "id", id, "anomaly", anomaly, "findings"));
+    json_t *subject = json_object_get(wanted, id);
+    free(id);
+    return subject;
+}
+
+/* Subjects by id. */
 static json_t *lead_subjects(const json_t *findings)
 {
     json_t *wanted = json_object(), *finding;
     size_t index;
     json_array_foreach (findings, index, finding) {
         json_t *lead = json_object_get(finding, "lead");
-        char *id = case_id(lead);
-        if (lead && !json_object_get(wanted, id))
-            json_object_set_new(wanted, id,
-                                json_pack("{ss sO sO sO}", "id", id, "case", lead, "anomaly",
-                                          finding, "finding", finding));
-        free(id);
+        json_t *subject = lead ? subject_for(wanted, lead, finding) : NULL;
+        json_object_set(subject, "case", lead);
+        json_array_append(json_object_get(subject, "findings"), finding);
     }
     return wanted;
 }
 
-/* By the id of a case. */
-static json_t *best_findings(const json_t *findings)
+static bool take_anomaly(void *wanted, json_t *anomaly, failure *why)
 {
-    json_t *best = json_object(), *finding, *test_id;
+    (void)why;
+    return subject_for(wanted, anomaly, anomaly);
+}
+
+static void add_other_findings(const json_t *findings, const json_t *wanted)
+{
+    json_t *finding, *test_id;
     buffer id = {0};
     size_t index, member;
     json_array_foreach (findings, index, finding) {
+        const json_t *lead_id = json_object_get(json_object_get(finding, "lead"), "test_id");
         json_array_foreach (json_object_get(finding, "test_ids"), member, test_id) {
             buffer_resize(&id, 0);
             json_add_plain(&id, test_id);
-            if (!json_object_get(best, buffer_text(&id)))
-                json_object_set(best, buffer_text(&id), finding);
+            if (!json_equal(test_id, lead_id))
+                json_array_append(
+                    json_object_get(json_object_get(wanted, buffer_text(&id)), "findings"),
+                    finding);
         }
     }
     buffer_free(&id);
-    return best;
 }
 
-static bool add_every_anomaly(const run_folder *run, const json_t *findings, json_t *wanted,
-                              failure *why)
+/* The engine notes a log for a crash and for a refused set-up. */
+static bool take_log(void *wanted, json_t *line, failure *why)
 {
-    json_t *anomalies = json_array(), *best = best_findings(findings), *anomaly;
-    bool read = run_records_read(run, RUN_ANOMALIES, anomalies, why);
-    size_t index;
-    json_array_foreach (anomalies, index, anomaly) {
-        char *id = case_id(anomaly);
-        if (!json_object_get(wanted, id))
-            json_object_set_new(wanted, id,
-                                json_pack("{ss sO sO*}", "id", id, "anomaly", anomaly, "finding",
-                                          json_object_get(best, id)));
-        free(id);
-    }
-    json_decref(best);
-    json_decref(anomalies);
-    return read;
+    (void)why;
+    json_t *log = json_object_get(json_object_get(line, "notes"), "log");
+    char *id = log ? case_id(line) : NULL;
+    json_t *subject = id ? json_object_get(wanted, id) : NULL;
+    if (subject)
+        json_object_set(json_object_at(subject, "logs"), json_text_at(line, "target", ""), log);
+    free(id);
+    return true;
 }
 
 static void add_if_of_driver(json_t *subjects, json_t *subject, const char *driver_name)
@@ -74,7 +90,11 @@ bool subjects_read(const run_folder *run, const char *driver_name, bool all, jso
     bool read = run_file_read(run, RUN_CASES, &cases, why) &&
                 run_records_read(run, RUN_FINDINGS, findings, why);
     json_t *wanted = lead_subjects(findings);
-    read = read && (!all || add_every_anomaly(run, findings, wanted, why));
+    const size_t *outcomes = run->record.counts.outcomes;
+    read = read && (!all || run_file_each(run, RUN_ANOMALIES, take_anomaly, wanted, why)) &&
+           ((!outcomes[OUTCOME_CRASHED] && !outcomes[OUTCOME_REFUSED_SETUP]) ||
+            run_file_each(run, RUN_RESULTS, take_log, wanted, why));
+    add_other_findings(findings, wanted);
     while (read && (read = json_reader_next(&cases, &each, why)) && each) {
         char *id = case_id(each), *constraint = case_constraint_id(each);
         json_t *subject = json_object_get(wanted, id);

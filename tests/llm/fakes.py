@@ -11,6 +11,11 @@ SPEC = Path(__file__).with_name("postcard.md")
 DROP = object()
 
 
+def whole_prompt(request):
+    shared = "".join(block["text"] for block in request.get("system", []))
+    return shared + request["messages"][0]["content"]
+
+
 class Server:
     """Answers each request with respond(request): (status, body[, headers]), or DROP."""
 
@@ -24,7 +29,7 @@ class Server:
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 self.time = time.monotonic()
                 self.json = json.loads(body) if body else None
-                self.prompt = self.json["messages"][0]["content"] if body else None
+                self.prompt = whole_prompt(self.json) if body else None
                 outer.requests.append(self)
                 answer = outer.respond(self)
                 if answer is DROP:

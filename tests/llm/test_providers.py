@@ -77,7 +77,7 @@ def test_anthropic_request(cc, serve, tmp_path):
     assert request.headers["x-api-key"] == KEY
     assert request.headers["anthropic-version"] == "2023-06-01"
     assert "Authorization" not in request.headers
-    assert set(request.json) == {"model", "max_tokens", "messages"}
+    assert set(request.json) == {"model", "max_tokens", "system", "messages"}
     assert "3500 prompt tokens, 150 reply tokens" in done.stdout
     assert count(tmp_path) == CONSTRAINTS
 
@@ -271,7 +271,7 @@ def test_dry_run_asks_and_writes_nothing(cc, serve, tmp_path):
 def test_the_token_limit_stops_cleanly_and_resumes(cc, serve, tmp_path):
     server = serve(good)
     options = [*server.options(), "--max-reply-tokens", 300]
-    done = cc(*EXTRACT, *options, "--max-tokens-total", 3000, status=4)
+    done = cc(*EXTRACT, *options, "--max-tokens-total", 2500, status=4)
     assert "--max-tokens-total" in done.stdout
     assert len(server.requests) == 2
     cc(*EXTRACT, *options)

@@ -235,7 +235,6 @@ def test_triage_by_tag(cc, serve, six_anomalies, options, batches, at_threshold,
     server = serve(replying(lambda prompt: judged(prompt, CONFIDENCE.get)))
     done = cc("analyze", six_anomalies, *server.options(), *options)
     assert [prompt.count("\nCase: ") for prompt in server.prompts] == batches
-    assert "myhostname" in server.prompts[0]
     assert '"code":299' not in server.prompts[0]
     lines = read_lines(six_anomalies / "analysis.jsonl")
     assert [line["test_id"] for line in lines if line["triaged"]] == triaged

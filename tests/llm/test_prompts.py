@@ -1,0 +1,146 @@
+"""What prompts show, and what they spare."""
+
+import re
+
+import pytest
+from llm.fakes import SPEC, completion, extracted, generated, message
+from support import read_lines, write_lines
+
+NOTHING = {"constraints": []}
+MADE_UP_RFC = """\
+Network Working Group                                          A. Nobody
+Request for Comments: 9999
+
+1.  Introduction
+
+   Parcels are made up for this test.
+
+2.  Terminology
+
+   The key words "MUST" and "SHOULD" have their usual meaning.
+
+3.  Labels
+
+   All that follows holds for either side of a parcel.
+
+3.1.  Weight
+
+   The weight label is a number of grams.
+
+4.  Transport
+
+   Parcels travel by road.
+
+   A weight label that is malformed MUST be answered with a refusal.
+
+5.  IANA Considerations
+
+   There is a registry.
+
+5.1.  Colours
+
+   The registry of colours is empty.
+
+5.2.  Stamps
+
+   A stamp of zero MUST NOT be sent.
+"""
+
+
+@pytest.fixture
+def rfc(tmp_path):
+    (tmp_path / "rfc9999.txt").write_text(MADE_UP_RFC)
+    return ["--rfc-dir", tmp_path, "--driver", "smtp"]
+
+
+def sections_in(prompt):
+    return re.findall(r'<section spec=".*" number="(.*)">', prompt)
+
+
+@pytest.mark.parametrize(
+    ("options", "asked"),
+    [
+        ([], "3 3.1 4 5.2"),
+        (["--section", 1], "1"),
+        (["--variant", "scr"], "1 2 3 3.1 4 5 5.1 5.2"),
+    ],
+)
+def test_boilerplate_is_skipped_unless_it_requires_something(cc, serve, rfc, options, asked):
+    server = serve(lambda _: completion(NOTHING))
+    cc("extract", 9999, "--out", "c.jsonl", *rfc, *server.options(), *options)
+    assert sorted(sections_in(prompt)[0] for prompt in server.prompts) == asked.split()
+
+
+def generation_prompt(cc, serve, tmp_path, cite, *options):
+    write_lines(tmp_path / "c.jsonl", [{"id": "C1", "sentence": "A rule.", **cite}])
+    server = serve(lambda _: completion({"constraints": [{"id": "C1", "cases": []}]}))
+    cc("generate", "c.jsonl", "--out", "cases.jsonl", *server.options(), *options)
+    return server.prompts[0]
+
+
+def test_a_constraint_comes_with_the_rules_that_govern_it(cc, serve, tmp_path, rfc):
+    cite = {"rfc": 9999, "section": "3.1"}
+    prompt = generation_prompt(cc, serve, tmp_path, cite, *rfc)
+    assert sections_in(prompt) == ["3.1", "3", "4"]
+    assert "that is malformed MUST" in prompt and "by road" not in prompt
+    assert sections_in(generation_prompt(cc, serve, tmp_path, cite, *rfc, "--variant", "scr")) == [
+        "3.1"
+    ]
+
+
+def test_every_condition_that_a_prompt_teaches_is_accepted(cc, serve, tmp_path):
+    prompt = generation_prompt(cc, serve, tmp_path, {"section": "1"}, "--driver", "dns")
+    lesson = prompt.split("A condition may stand")[1].split("\n\n")[0]
+    record = {"all": [{"matches": "^a"}, {"any": [{"has": "A"}, {"lacks": "B"}]}]}
+    reply = {"answer": {"every": record}, "edns_version": {"min": 0}, "aa": {"absent": True}}
+    assert set(re.findall(r'`\{"(\w+)"', lesson)) <= set(re.findall(r"'(\w+)'", str(reply)))
+    case = {"tag": "Positive", "origin": "a.", "zone": "", "queries": [{"name": "a.", "type": "A"}]}
+    case |= {"expect": [{"responses": [reply]}], "level": "MUST", "if_offered": {"responses": [{}]}}
+    server = serve(lambda _: completion({"constraints": [{"id": "C1", "cases": [case]}]}))
+    cc("generate", "c.jsonl", "--out", "cases.jsonl", "--driver", "dns", *server.options())
+    (kept,) = read_lines(tmp_path / "cases.jsonl")
+    assert (kept["expect"], kept["if_offered"]) == (case["expect"], case["if_offered"])
+
+
+def test_only_writing_cases_takes_the_whole_schema(cc, serve, tmp_path):
+    server = serve(lambda _: completion(NOTHING))
+    cc("extract", SPEC, "--section", 3, "--driver", "dns", "--out", "c.jsonl", *server.options())
+    whole = generation_prompt(cc, serve, tmp_path, {"section": "1"}, "--driver", "dns")
+    assert "transport" in server.prompts[0] and '"udp"|"tcp"' not in server.prompts[0]
+    assert '  - transport ("udp"|"tcp", default "udp"): ' in whole
+
+
+def test_anthropic_is_told_to_cache_what_the_prompts_share(cc, serve):
+    def respond(request):
+        status, body = message(extracted(request.prompt))
+        body["usage"] |= {"cache_creation_input_tokens": 20, "cache_read_input_tokens": 300}
+        return status, body
+
+    server = serve(respond)
+    command = [
+        "extract",
+        SPEC,
+        "--driver",
+        "smtp",
+        "--out",
+        "c.jsonl",
+        *server.options("anthropic"),
+    ]
+    done = cc(*command)
+    (shared,) = server.requests[0].json["system"]
+    assert shared["cache_control"] == {"type": "ephemeral"} and "Reply with" in shared["text"]
+    for request in server.requests:
+        assert request.json["system"] == [shared]
+        assert request.json["messages"][0]["content"].startswith("\n## Text\n")
+    assert "5100 prompt tokens" in done.stdout and "cached 1500 of" in done.stdout
+    cc(*command, "--section", 3)
+    assert len(server.requests) == 5
+
+
+def test_prompts_differ_only_from_their_sections_on(cc, serve, tmp_path):
+    lines = [{"id": f"C{n}", "section": "1", "sentence": f"Rule {n}."} for n in range(6)]
+    write_lines(tmp_path / "c.jsonl", lines)
+    server = serve(lambda request: completion(generated(request.prompt)))
+    cc("generate", "c.jsonl", "--driver", "smtp", "--out", "cases.jsonl", *server.options())
+    (shared,) = {prompt.split("## Sections")[0] for prompt in server.prompts}
+    assert "## Reply" in shared and all(p.endswith(".\n") for p in server.prompts)
