@@ -19,6 +19,7 @@ ENGINE_KEYS = {
     "topic",
     "former_topic",
     "if_broken",
+    "if_offered",
 }
 REPLAY = re.compile(r"`cornercase replay \S+ (\S+) --target (\S+)`")
 
@@ -35,11 +36,21 @@ def assert_suite_size(driver, least_constraints, least_cases):
     assert len(two_sided) >= least_constraints and len(inputs) >= least_cases
 
 
+def as_recorded(answer, recorded):
+    """The answer without the fields that the recording client did not look at."""
+    if isinstance(answer, dict) and isinstance(recorded, dict):
+        return {key: as_recorded(answer[key], recorded[key]) for key in recorded if key in answer}
+    if isinstance(answer, list) and isinstance(recorded, list) and len(answer) == len(recorded):
+        return list(map(as_recorded, answer, recorded))
+    return answer
+
+
 def run_measured(folder, driver, targets):
     """Runs the recorded cases, and checks every answer of those targets' old releases."""
     cases, recorded = measured_cases(driver)
     done = run_old(folder, cases, targets=targets)
-    assert done.answers == {(i, name): recorded[i][name] for i in recorded for name in targets}
+    expected = {(i, name): recorded[i][name] for i in recorded for name in targets}
+    assert {key: as_recorded(done.answers[key], expected[key]) for key in done.answers} == expected
     return done
 
 

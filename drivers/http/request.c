@@ -1,5 +1,8 @@
 #include "request.h"
 
+#include "answer.h"
+
+#include <ctype.h>
 #include <string.h>
 
 static bool is_given(const cc_value *value)
@@ -62,6 +65,18 @@ static void check_form(cc_plan *plan, const cc_value *test_case)
             host->reject(plan, target_keys[i], "this key goes only with target");
 }
 
+/* With no `content`, the file holds its own path. */
+static void add_file(cc_plan *plan, const char *key, cc_bytes path, const cc_value *content,
+                     request *prepared)
+{
+    served_file *file = &prepared->files[prepared->file_count++];
+    file->path = host->join(plan, (cc_bytes[]){text_bytes("/"), path}, 2);
+    file->content = content ? host->bytes(plan, content) : file->path;
+    if (file->content.size > prepared->largest_file)
+        prepared->largest_file = file->content.size;
+    host->setup_file(plan, key, path, file->content);
+}
+
 static void set_up_files(cc_plan *plan, const cc_value *filesystem, request *prepared)
 {
     const cc_value *directories = host->member(filesystem, "directories");
@@ -70,13 +85,17 @@ static void set_up_files(cc_plan *plan, const cc_value *filesystem, request *pre
                               host->bytes(plan, host->element(directories, i)));
 
     const cc_value *files = host->member(filesystem, "files");
-    prepared->file_count = host->length(files);
-    prepared->files = host->allocate(plan, prepared->file_count * sizeof(cc_bytes));
-    for (size_t i = 0; i < prepared->file_count; i++) {
-        cc_bytes parts[] = {text_bytes("/"), host->bytes(plan, host->element(files, i))};
-        prepared->files[i] = host->join(plan, parts, 2);
-        host->setup_file(plan, "filesystem.files", parts[1], prepared->files[i]);
-    }
+    const cc_value *contents = host->member(filesystem, "contents");
+    size_t count = host->length(files);
+    for (const char *path = NULL; (path = host->next_key(contents, path));)
+        count++;
+    prepared->files = host->allocate(plan, count * sizeof(served_file));
+    for (size_t i = 0; i < host->length(files); i++)
+        add_file(plan, "filesystem.files", host->bytes(plan, host->element(files, i)), NULL,
+                 prepared);
+    for (const char *path = NULL; (path = host->next_key(contents, path));)
+        add_file(plan, "filesystem.contents", text_bytes(path), host->member(contents, path),
+                 prepared);
 
     const cc_value *links = host->member(filesystem, "symlinks");
     for (const char *link = NULL; (link = host->next_key(links, link));)
@@ -91,6 +110,61 @@ static bool has_method(cc_bytes wire, const char *method)
     return strncmp(start, method, size) == 0 && (start[size] == ' ' || start[size] == '\t');
 }
 
+/* Only CRLF ends its lines, each but the first begins with a letter, and an empty one comes last.
+ */
+static bool is_one_plain_head(cc_bytes wire)
+{
+    for (cc_bytes rest = wire; rest.size && isalpha(rest.data[0]);) {
+        size_t size = span_until(rest, "\r\n");
+        if (memchr(rest.data, 0, size) ||
+            !same_bytes(first_bytes(rest_from(rest, size), 2), LITERAL("\r\n")))
+            return false;
+        rest = rest_from(rest, size + 2);
+        if (same_bytes(rest, LITERAL("\r\n")))
+            return true;
+    }
+    return false;
+}
+
+static bool is_plain_path(cc_bytes path)
+{
+    for (size_t i = 0; i < path.size; i++)
+        if (!isalnum(path.data[i]) && !strchr("/.-_", path.data[i]))
+            return false;
+    return true;
+}
+
+static void study_head(request *prepared)
+{
+    prepared->may_ask_range = prepared->may_ask_ranges = true;
+    reader in = read_from(prepared->wire);
+    cc_bytes line = take_line(&in), after_method = rest_from(line, span_until(line, " ") + 1);
+    cc_bytes target = first_bytes(after_method, span_until(after_method, " \t"));
+    cc_bytes version = rest_from(after_method, target.size);
+    bool is_old = same_bytes(version, LITERAL(" HTTP/1.0"));
+    if (!is_one_plain_head(prepared->wire) ||
+        !(is_old || same_bytes(version, LITERAL(" HTTP/1.1"))))
+        return;
+    prepared->is_lone = true;
+    prepared->is_version_1_0 = is_old;
+    size_t ranges = 0;
+    for (field_line field; take_field_line(&in, &field);) {
+        cc_bytes name = first_bytes(field.name, span_until(field.name, " \t"));
+        /* Our close would cut short the content that it announces, and draw a second answer. */
+        prepared->is_lone &= !same_but_for_case(name, LITERAL("content-length")) &&
+                             !same_but_for_case(name, LITERAL("transfer-encoding"));
+        if (same_but_for_case(name, LITERAL("range")) ||
+            same_but_for_case(name, LITERAL("request-range")))
+            ranges += span_until(field.value, ",") < field.value.size ? 2 : 1;
+    }
+    prepared->may_ask_range = ranges > 0;
+    prepared->may_ask_ranges = ranges != 1;
+    cc_bytes path = first_bytes(target, span_until(target, "?"));
+    for (size_t i = 0; i < prepared->file_count && !prepared->named; i++)
+        if (same_bytes(prepared->files[i].path, path) && is_plain_path(path))
+            prepared->named = &prepared->files[i];
+}
+
 const void *request_prepare(cc_plan *plan, const cc_value *test_case)
 {
     check_form(plan, test_case);
@@ -100,8 +174,10 @@ const void *request_prepare(cc_plan *plan, const cc_value *test_case)
                      : raw ? host->bytes(plan, raw)
                            : from_target(plan, test_case);
     prepared->half_close = host->boolean(host->member(test_case, "half_close"), false);
+    prepared->is_get = has_method(prepared->wire, "GET");
     prepared->is_head = has_method(prepared->wire, "HEAD");
     prepared->is_connect = has_method(prepared->wire, "CONNECT");
     set_up_files(plan, host->member(test_case, "filesystem"), prepared);
+    study_head(prepared);
     return prepared;
 }

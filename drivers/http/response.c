@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-static cc_bytes trimmed(cc_bytes text)
+cc_bytes trimmed(cc_bytes text)
 {
     while (text.size && isspace(text.data[0]))
         text = rest_from(text, 1);

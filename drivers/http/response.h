@@ -37,5 +37,7 @@ typedef struct {
  * after HEAD, reads no further. */
 response_part response_read(response *reply, cc_bytes data);
 bool may_be_status_line(cc_bytes text);
+/* Without white space at its ends. */
+cc_bytes trimmed(cc_bytes text);
 
 #endif

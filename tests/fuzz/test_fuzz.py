@@ -21,7 +21,7 @@ FOLDER = BUILD / "fuzz"
 LEAST_SHARE_OF_LINES = 0.5
 
 PARSERS = {
-    "replies-http": "http/response.c",
+    "replies-http": "http/response.c http/answer.c http/faults.c http/ranges.c",
     "replies-http-stream": "http-stream/answers.c http-stream/upstream.c http-stream/passed_on.c",
     "replies-smtp": "smtp/smtp.c",
     "replies-dns": "dns/exchange.c dns/response.c dns/message.c dns/faults.c",
