@@ -237,6 +237,29 @@ static change change_of_missing(const json_t *entry, const json_t *answers, cons
     return made;
 }
 
+/* Later versions give each entry a title and, unless it stays with the first, an edition. */
+static bool is_from_first_version(const json_t *entries)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (entries, i, entry)
+        if (json_object_get(entry, "title") || json_object_get(entry, "edition"))
+            return false;
+    return true;
+}
+
+static bool rests_on_fault(const json_t *found)
+{
+    const char *suspect = json_string_value(json_array_get(json_object_get(found, "targets"), 0));
+    const json_t *answer = suspect ? group_with(json_object_get(found, "groups"), suspect) : NULL;
+    size_t i;
+    json_t *rule;
+    json_array_foreach (json_object_get(json_object_get(answer, "observation"), "broken"), i, rule)
+        if (json_equal(json_object_get(rule, "does"), json_object_get(found, "kind")))
+            return true;
+    return false;
+}
+
 static void add_change(change_set *changes, change made)
 {
     list_add(&changes->all, memcpy(allocate(sizeof made), &made, sizeof made));
@@ -246,7 +269,8 @@ static void add_change(change_set *changes, change made)
 bool changes_find(change_set *changes, const json_t *stored, const dossier *now, failure *why)
 {
     *changes = (change_set){.entries = entries_with_heirs(stored, now->findings),
-                            .currents = json_array()};
+                            .currents = json_array(),
+                            .is_from_first_version = is_from_first_version(stored)};
     json_t *found, *entry;
     size_t i;
     json_array_foreach (now->findings, i, found)
@@ -265,6 +289,10 @@ bool changes_find(change_set *changes, const json_t *stored, const dossier *now,
             free(made.detail);
             made = (change){CHANGE_NONE, found, entry, NULL};
         }
+        if (made.kind == CHANGE_NEW && !made.detail && changes->is_from_first_version &&
+            rests_on_fault(found))
+            made.detail = copy_text("version 0.1.0 could not see this fault, so the server may "
+                                    "have had it all along");
         add_change(changes, made);
     }
     json_array_foreach (changes->entries, i, entry)
@@ -333,6 +361,11 @@ void changes_print(const change_set *changes, const char *against)
         printf("%s %zu %s", kind == CHANGE_NEW ? ":" : ",", changes->counts[kind],
                change_name(kind));
     putchar('\n');
+    if (changes->is_from_first_version && changes->counts[CHANGE_NEW] &&
+        json_array_size(changes->entries))
+        puts(
+            "If version 0.1.0 wrote it: that saw less of each answer and had fewer cases, so a new "
+            "finding can be an old bug.");
 }
 
 json_t *changes_accept(const change_set *changes, const char *reason_for_new)

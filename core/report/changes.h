@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
     list all; /* one for each finding, in order; then the entries that the run lacks */
     size_t counts[CHANGE_KIND_COUNT];
-    json_t *entries;  /* the baseline's, with their heirs */
-    json_t *currents; /* the entry that would accept each finding */
+    bool is_from_first_version; /* the baseline is, as far as it shows */
+    json_t *entries;            /* the baseline's, with their heirs */
+    json_t *currents;           /* the entry that would accept each finding */
 } change_set;
 
 /* Free the set even if this fails. */
