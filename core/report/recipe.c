@@ -238,6 +238,8 @@ bool recipe_make(recipe *made, const target *described, const cc_plan *plan, con
                  json_object_get(values, "ports"));
     if (!json_object_get(site, "port"))
         json_object_set_new(site, "port", json_integer(0));
+    json_object_update_missing(values, (json_t *)plan->setup.settings);
+    json_object_update_missing(values, json_object_get(described->description, "case_settings"));
     json_object_update_missing(values, site);
     cooking self = {made, described, {values, NULL}, json_object(), why};
     bool good = add_script(&self, plan->setup.entries.count > 0) && add_commands(&self);

@@ -86,6 +86,14 @@ def test_each_case_gets_the_settings_that_it_asks_for(tmp_path, options, mode):
     assert '"limit"' in done.results[1, "plain"]["notes"]["reason"]
 
 
+def test_a_draft_starts_the_server_with_the_cases_settings(tmp_path, options):
+    case = {"test_id": 1, "server_settings": {"limit": 123}, "expect": [{"limit": 8}]}
+    done = run(tmp_path, [case], *options)
+    cornercase("report", done.path, "--offline")
+    [draft] = (done.path / "drafts").iterdir()
+    assert " 123 soup cake" in draft.read_text()
+
+
 @pytest.mark.parametrize(
     "keys, message",
     [
