@@ -1,5 +1,5 @@
 /* Decides who is suspect in an anomaly, of what, and how much that weighs: "How findings are made"
- * in docs/runs.md. */
+ * in docs/reading-findings.md. */
 #ifndef TRIAGE_CHARGES_H
 #define TRIAGE_CHARGES_H
 

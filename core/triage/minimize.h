@@ -1,5 +1,5 @@
 /* Makes a pair of a faulty case: a small ordinary case, and the least change to it that shows the
- * fault. docs/minimize.md has the method. */
+ * fault. docs/reading-findings.md has the method. */
 #ifndef TRIAGE_MINIMIZE_H
 #define TRIAGE_MINIMIZE_H
 
