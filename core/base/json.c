@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include "base/files.h"
+#include "base/json_quick.h"
 #include "base/json_reader.h"
 #include "base/json_slips.h"
 
@@ -8,7 +9,10 @@
 
 json_t *json_parse(const char *text, size_t size, json_error_t *error)
 {
-    json_t *value =
+    json_t *value = json_parse_quickly(text, size);
+    if (value)
+        return value;
+    value =
         json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_ANY, error);
     if (!value && error)
         json_name_slip(text, size, error);

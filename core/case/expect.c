@@ -7,8 +7,7 @@ bool observation_matches(const json_t *partial, const json_t *observation)
     const char *key;
     json_t *member;
     json_object_foreach ((json_t *)partial, key, member)
-        if (strcmp(key, "outcome") != 0 &&
-            !partial_matches(member, json_object_get(observation, key)))
+        if (strcmp(key, "outcome") != 0 && !partial_matches_member(member, observation, key))
             return false;
     return true;
 }

@@ -5,11 +5,13 @@
 #include "case/schema.h"
 
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* regcomp() unrolls counted repeats, so nested ones would take all memory. */
 enum { MAX_PATTERN_SIZE = 256, MAX_PATTERN_REPEATS = 4096 };
+enum { MAX_FIELD_NAME = 128 };
 
 bool partial_is_range(const json_t *partial)
 {
@@ -214,6 +216,34 @@ bool partial_is_condition_for(const json_t *partial, const json_t *value)
     return json_object_size(partial) > 0;
 }
 
+/* Whether the partials match, in order, all of `view` and some more of `whole`. */
+static bool lies_between(const json_t *partials, const json_t *view, const json_t *whole)
+{
+    size_t matched = 0, viewed = 0;
+    for (size_t i = 0; i < json_array_size(whole); i++) {
+        const json_t *element = json_array_get(whole, i), *next = json_array_get(partials, matched);
+        bool in_view = json_equal(element, json_array_get(view, viewed));
+        viewed += in_view;
+        if (next && partial_matches(next, element))
+            matched++;
+        else if (in_view)
+            return false;
+    }
+    return json_is_array(partials) && matched == json_array_size(partials);
+}
+
+bool partial_matches_member(const json_t *partial, const json_t *object, const char *key)
+{
+    const json_t *view = json_object_get(object, key);
+    if (partial_matches(partial, view))
+        return true;
+    char name[MAX_FIELD_NAME];
+    snprintf(name, sizeof name, "all_%s", key);
+    const json_t *whole = json_object_get(object, name);
+    return whole && (partial_matches(partial, whole) ||
+                     (json_is_array(whole) && lies_between(partial, view, whole)));
+}
+
 bool partial_matches(const json_t *partial, const json_t *value)
 {
     bool is_condition = partial_is_condition_for(partial, value);
@@ -225,7 +255,7 @@ bool partial_matches(const json_t *partial, const json_t *value)
     json_t *member;
     json_object_foreach ((json_t *)partial, key, member)
         if (is_condition ? !condition_named(key)->holds(member, value)
-                         : !partial_matches(member, json_object_get(value, key)))
+                         : !partial_matches_member(member, value, key))
             return false;
     if (json_is_object(partial))
         return is_condition || json_is_object(value);

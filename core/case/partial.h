@@ -7,6 +7,8 @@
 
 /* `value` is NULL if there is none. */
 bool partial_matches(const json_t *partial, const json_t *value);
+/* A filtered view NAME is also met by its whole, "all_NAME", or by a list between the two. */
+bool partial_matches_member(const json_t *partial, const json_t *object, const char *key);
 /* Refuses what no value of the schema could match. A message opens with the path of the key. */
 MUST_CHECK bool partial_check(const json_t *partial, const json_t *schema, failure *why);
 /* The same for one member of an object. */

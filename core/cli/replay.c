@@ -107,7 +107,8 @@ static void print_replay(const replay *self, const solo *ran)
     add_expectation(&text, ran->job->plan->expect);
     print_labelled("Expected", &text);
     result before = result_from_json(self->recorded);
-    if (results_agree(&before, now))
+    const cc_plan *plan = ran->job->plan;
+    if (result_repeats(plan->driver->observation_schema, plan->expect, &before, now))
         buffer_add_text(&text, "the same");
     else if (self->recorded)
         add_answer(&text, self->recorded);

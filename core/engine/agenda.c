@@ -29,7 +29,9 @@ static void task_free(void *done)
 
 void agenda_commit(agenda *self, attempt *done)
 {
-    result_merge(&done->job->results[self->target_index], &done->latest);
+    const cc_plan *plan = done->job->plan;
+    result_merge(plan->driver->observation_schema, plan->expect,
+                 &done->job->results[self->target_index], &done->latest);
     done->released = self->runs_left == 0;
     if (done->released)
         schedule_release(self->schedule, done->job);
@@ -59,7 +61,12 @@ static bool is_supported(const agenda *self, attempt *next)
     const cc_plan *plan = next->job->plan;
     const char *lack = lack_of_setup(self, plan);
     const char *setting = target_lacks_setting(self->target, plan->setup.settings);
-    if (setting) {
+    const char *feature = target_lacks_feature(self->target, plan->assumes);
+    if (feature) {
+        char *reason = format_text("its description says that it lacks \"%s\"", feature);
+        result_set(&next->latest, OUTCOME_UNSUPPORTED, "reason", reason);
+        free(reason);
+    } else if (setting) {
         char *reason = format_text("its description has no \"%s\" in case_settings", setting);
         result_set(&next->latest, OUTCOME_UNSUPPORTED, "reason", reason);
         free(reason);

@@ -102,10 +102,25 @@ static void wind_up(cc_exchange *exchange)
     event_free(exchange->end_event);
 }
 
+/* The tree takes over what was observed as text. */
+static void read_written(cc_exchange *exchange)
+{
+    if (!exchange->written.size || exchange->observation)
+        return;
+    exchange->observation = json_parse(exchange->written.data, exchange->written.size, NULL);
+    if (!exchange->observation) {
+        buffer_free(&exchange->written);
+        set_member(&exchange->notes, "reason", json_string("the driver observed malformed JSON"));
+        exchange->outcome = OUTCOME_ERROR;
+    }
+}
+
 /* A rule about a feature binds only a target that offered it. */
 static void check_offer(cc_exchange *exchange)
 {
     const json_t *offer = json_object_get(exchange->order.plan->test_case, "if_offered");
+    if (offer)
+        read_written(exchange);
     if (!offer || !outcome_is_compared(exchange->outcome) ||
         observation_matches(offer, exchange->observation))
         return;
@@ -123,6 +138,7 @@ static json_t *recording_of(const cc_exchange *exchange)
 
 static void exchange_free(cc_exchange *exchange)
 {
+    buffer_free(&exchange->written);
     json_decref(exchange->observation);
     json_decref(exchange->notes);
     json_decref(exchange->transcript);
@@ -136,8 +152,12 @@ static void on_end(evutil_socket_t fd, short events, void *context)
     cc_exchange *exchange = context;
     wind_up(exchange);
     check_offer(exchange);
+    if (exchange->order.plan->expect)
+        read_written(exchange);
     result ended = {exchange->outcome, NOT_CHECKED,
-                    exchange->observation ? json_canonical(exchange->observation) : NULL,
+                    exchange->written.size  ? buffer_take(&exchange->written)
+                    : exchange->observation ? json_canonical(exchange->observation)
+                                            : NULL,
                     exchange->notes ? json_canonical(exchange->notes) : NULL, NULL};
     result_check(&ended, exchange->order.plan->expect, exchange->observation);
     ended.recording = recording_of(exchange);
@@ -221,7 +241,24 @@ static const cc_value *target_settings(cc_exchange *exchange)
 
 static void observe(cc_exchange *exchange, const char *field, cc_value *value)
 {
+    read_written(exchange);
+    buffer_free(&exchange->written);
     set_member(&exchange->observation, field, as_json(value));
+}
+
+static void observe_json(cc_exchange *exchange, const char *field, cc_bytes json)
+{
+    buffer *text = &exchange->written;
+    if (exchange->observation || text->size) {
+        observe(exchange, field, as_value(json_parse((const char *)json.data, json.size, NULL)));
+        return;
+    }
+    buffer_reserve(text, strlen(field) + json.size + sizeof "{\"\":}");
+    buffer_add_text(text, "{\"");
+    buffer_add_text(text, field);
+    buffer_add_text(text, "\":");
+    buffer_add(text, json.data, json.size);
+    buffer_add_text(text, "}");
 }
 
 static void note(cc_exchange *exchange, const char *field, cc_value *value)
@@ -232,12 +269,13 @@ static void note(cc_exchange *exchange, const char *field, cc_value *value)
 static void fault(cc_exchange *exchange, const cc_rule *broken)
 {
     if (!json_is_array(json_object_get(exchange->observation, "broken")))
-        set_member(&exchange->observation, "broken", json_array());
-    json_array_append_new(
-        json_object_get(exchange->observation, "broken"),
-        json_pack("{s[{si ss ss*}] ss ss sb so}", "cites", "rfc", (int)broken->rfc, "section",
-                  broken->section, "sentence", broken->sentence, "level", broken->level, "harm",
-                  broken->harm, "framing", broken->framing, "does", text_to_json(broken->does)));
+        observe(exchange, "broken", as_value(json_array()));
+    json_array_append_new(json_object_get(exchange->observation, "broken"),
+                          json_pack("{s[{si ss ss*}] ss ss sb so so*}", "cites", "rfc",
+                                    (int)broken->rfc, "section", broken->section, "sentence",
+                                    broken->sentence, "level", broken->level, "harm", broken->harm,
+                                    "framing", broken->framing, "does", text_to_json(broken->does),
+                                    "restates", broken->restates ? json_true() : NULL));
 }
 
 static bool recording(cc_exchange *exchange)
@@ -287,6 +325,7 @@ void exchange_fill_host(cc_host *host)
     host->cancel_timer = cancel_timer;
     host->now = now_microseconds;
     host->observe = observe;
+    host->observe_json = observe_json;
     host->note = note;
     host->fault = fault;
     host->recording = recording;

@@ -37,6 +37,7 @@ struct cc_exchange {
     } served;
     size_t received_size;
     json_t *observation, *notes;
+    buffer written; /* the observation as text, as long as observe_json() alone has made it */
     json_t *transcript, *attachments;
     size_t recorded_size;
     bool unrecorded[CC_MAX_CHANNELS];

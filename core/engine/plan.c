@@ -85,11 +85,21 @@ static void expect(cc_plan *plan, cc_value *allowed_answers)
         plan->expect = as_json(allowed_answers);
 }
 
+static void add_feature(json_t **features, const char *feature)
+{
+    if (!*features)
+        *features = json_array();
+    json_array_append_new(*features, json_string(feature));
+}
+
 static void need(cc_plan *plan, const char *feature)
 {
-    if (!plan->needs)
-        plan->needs = json_array();
-    json_array_append_new(plan->needs, json_string(feature));
+    add_feature(&plan->needs, feature);
+}
+
+static void assume(cc_plan *plan, const char *feature)
+{
+    add_feature(&plan->assumes, feature);
 }
 
 static void add_entry(cc_plan *plan, const char *key, const char *kind, cc_bytes path,
@@ -168,6 +178,7 @@ void plan_fill_host(cc_host *host)
     host->reject = reject;
     host->expect = expect;
     host->need = need;
+    host->assume = assume;
     host->setup_file = setup_file;
     host->setup_directory = setup_directory;
     host->setup_symlink = setup_symlink;
@@ -321,6 +332,7 @@ void plan_free(cc_plan *plan)
     json_decref(plan->test_case);
     json_decref(plan->expect);
     json_decref(plan->needs);
+    json_decref(plan->assumes);
     site_free(&plan->setup);
     arena_free(&plan->memory);
     free(plan->rejection);

@@ -19,6 +19,7 @@ struct cc_plan {
     numbering *numbers;   /* only while it is being prepared; NULL keeps the case as written */
     unsigned series, rewrite_number; /* each is 0 if it has none */
     const char *rewrite_key;         /* or NULL */
+    json_t *assumes;                 /* features, or NULL */
     bool rewritten;
     size_t size;      /* of the memory that the driver asked for */
     size_t text_size; /* of the case's JSON, where its source knows */

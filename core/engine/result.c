@@ -2,8 +2,11 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "base/skim.h"
+#include "base/text.h"
 #include "case/expect.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,48 +41,124 @@ static bool is_uncompared(const json_t *schema)
     return json_is_false(json_object_get(schema, "compared"));
 }
 
-static bool has_uncompared(const json_t *schema)
+static bool is_word_character(char c)
 {
-    const json_t *items = json_object_get(schema, "items");
-    bool found = is_uncompared(schema) || (items && has_uncompared(items));
-    const char *key;
-    json_t *property;
-    json_object_foreach (json_object_get(schema, "properties"), key, property)
-        found = found || has_uncompared(property);
-    return found;
+    return isalnum((unsigned char)c) || c == '_';
 }
 
-void drop_uncompared(const json_t *schema, json_t *observation)
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+        if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* The whole of a filtered view counts as named with it, if it holds more. */
+static bool is_named(const char *naming, const json_t *object, const char *key)
+{
+    const char *view = starts_with(key, "all_") ? key + strlen("all_") : "";
+    return has_word(naming, key) ||
+           (has_word(naming, view) &&
+            !json_equal(json_object_get(object, key), json_object_get(object, view)));
+}
+
+void drop_uncompared(const json_t *schema, json_t *observation, const char *naming)
 {
     for (size_t i = 0; i < json_array_size(observation); i++)
-        drop_uncompared(json_object_get(schema, "items"), json_array_get(observation, i));
+        drop_uncompared(json_object_get(schema, "items"), json_array_get(observation, i), naming);
     const char *key;
     json_t *property;
     json_object_foreach (json_object_get(schema, "properties"), key, property)
-        if (is_uncompared(property))
+        if (is_uncompared(property) && !is_named(naming, observation, key))
             json_object_del(observation, key);
         else
-            drop_uncompared(property, json_object_get(observation, key));
+            drop_uncompared(property, json_object_get(observation, key), naming);
 }
 
-static json_t *compared_part(const json_t *schema, const result *given)
+enum { MAX_KEY_SIZE = 255 };
+
+/* One of two observations that are compared as the texts that they are. */
+typedef struct {
+    const char *at;
+    bool has_uncompared;
+} side;
+
+/* Moves to the next member that counts, and gives its schema. False at the object's end. */
+static bool find_compared(side *one, const json_t *properties, bool with_rules,
+                          const json_t **schema)
 {
-    const char *text = result_observation(given);
-    json_t *observation = json_parse(text, strlen(text), NULL);
-    drop_uncompared(schema, observation);
-    return observation;
+    for (;; one->at = past_value(one->at)) {
+        one->at += *one->at == ',';
+        if (*one->at != '"')
+            return false;
+        size_t size = (size_t)(past_string(one->at) - one->at) - strlen("\"\"");
+        char key[MAX_KEY_SIZE + 1];
+        *(char *)mempcpy(key, one->at + 1, size <= MAX_KEY_SIZE ? size : 0) = '\0';
+        *schema = json_object_get(properties, key);
+        one->has_uncompared |= is_uncompared(*schema);
+        if (!is_uncompared(*schema) && (with_rules || !json_object_get(*schema, "rules")))
+            return true;
+    }
+}
+
+/* Up to the given ends, and the character there, so that "1," comes before "12". */
+static int order_texts(side *a, side *b, const char *(*end_of)(const char *))
+{
+    const char *first = a->at, *second = b->at;
+    a->at = end_of(first);
+    b->at = end_of(second);
+    size_t size = (size_t)(a->at - first), other = (size_t)(b->at - second);
+    return memcmp(first, second, size == other ? size : (size < other ? size : other) + 1);
+}
+
+static int order_values(const json_t *schema, side *a, side *b, bool with_rules)
+{
+    const json_t *properties = json_object_get(schema, "properties"), *inner = NULL;
+    const json_t *items = json_object_get(schema, "items");
+    bool objects = properties && *a->at == '{' && *b->at == '{';
+    if (!objects && !(json_is_object(items) && *a->at == '[' && *b->at == '['))
+        return order_texts(a, b, past_value);
+    for (a->at++, b->at++;; a->at += *a->at == ',', b->at += *b->at == ',') {
+        bool more = objects ? find_compared(a, properties, with_rules, &inner) : *a->at != ']';
+        bool others = objects ? find_compared(b, properties, with_rules, &inner) : *b->at != ']';
+        int order = others - more;
+        if (!more || !others) {
+            a->at++, b->at++;
+            return order;
+        }
+        if (objects && (order = order_texts(a, b, past_string)))
+            return order;
+        a->at += objects, b->at += objects;
+        if ((order = order_values(objects ? inner : items, a, b, with_rules)))
+            return order;
+    }
+}
+
+int results_order(const json_t *schema, const result *a, const result *b)
+{
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    return order_values(schema, &(side){.at = result_observation(a)},
+                        &(side){.at = result_observation(b)}, true);
 }
 
 bool results_alike(const json_t *schema, const result *a, const result *b)
 {
-    bool agree = results_agree(a, b);
-    if (agree || a->kind != b->kind || !has_uncompared(schema))
-        return agree;
-    json_t *first = compared_part(schema, a), *second = compared_part(schema, b);
-    bool alike = json_equal(first, second);
-    json_decref(first);
-    json_decref(second);
-    return alike;
+    return results_agree(a, b) || results_order(schema, a, b) == 0;
+}
+
+bool result_repeats(const json_t *schema, const json_t *expect, const result *earlier,
+                    const result *latest)
+{
+    if (results_agree(earlier, latest))
+        return true;
+    side before = {.at = result_observation(earlier)}, now = {.at = result_observation(latest)};
+    if (earlier->kind != latest->kind || order_values(schema, &before, &now, false) != 0 ||
+        result_is_usual(earlier, expect) != result_is_usual(latest, expect))
+        return false;
+    /* A driver that had no judged-only fields yet had no rules either. */
+    return (now.has_uncompared && !before.has_uncompared) || results_alike(schema, earlier, latest);
 }
 
 json_t *result_to_json(const result *given)
@@ -125,10 +204,10 @@ static void add_answers(json_t *seen, const result *given)
     json_decref(notes);
 }
 
-void result_merge(result *kept, result *latest)
+void result_merge(const json_t *schema, const json_t *expect, result *kept, result *latest)
 {
     if (kept->kind != OUTCOME_NONE && latest->kind != OUTCOME_ERROR &&
-        (kept->kind == OUTCOME_FLAKY || !results_agree(kept, latest))) {
+        (kept->kind == OUTCOME_FLAKY || !result_repeats(schema, expect, kept, latest))) {
         json_t *seen = json_array();
         add_answers(seen, kept);
         add_answers(seen, latest);

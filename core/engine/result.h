@@ -23,14 +23,19 @@ const char *result_observation(const result *given);
 bool results_agree(const result *a, const result *b);
 /* For two targets' results: they agree but for fields that the schema marks "compared": false. */
 bool results_alike(const json_t *schema, const result *a, const result *b);
-/* Takes those fields out. */
-void drop_uncompared(const json_t *schema, json_t *observation);
+/* The same as an order, for sorting. */
+int results_order(const json_t *schema, const result *a, const result *b);
+/* For two results of one target: they are alike, and `expect`, if any, rules the same on both. */
+bool result_repeats(const json_t *schema, const json_t *expect, const result *earlier,
+                    const result *latest);
+/* Takes out the fields that are not compared, but for those whose names are words of `naming`. */
+void drop_uncompared(const json_t *schema, json_t *observation, const char *naming);
 /* Holds the result against its case's `expect`, which may be NULL, while the tree is at hand. */
 void result_check(result *given, const json_t *expect, const json_t *observation);
 /* Whether `expect` allows the result or, if that is NULL, it is an answer. */
 bool result_is_usual(const result *given, const json_t *expect);
-/* Moves `latest` into `kept`. If they disagree, `kept` becomes flaky and notes the answers seen. */
-void result_merge(result *kept, result *latest);
+/* Moves `latest` into `kept`. If it is no repeat, `kept` becomes flaky and notes the answers. */
+void result_merge(const json_t *schema, const json_t *expect, result *kept, result *latest);
 /* Without the recording. */
 result result_copy(const result *given);
 void result_free(result *done);

@@ -57,7 +57,7 @@ static void apply_rules(agenda *work, const round_facts *facts, size_t count)
         ruling decided = rule_on_result(&sent->past, facts, sent->latest.kind, sent->is_recent);
         if (decided.verdict == UNSTEADY) {
             result earlier = {.kind = sent->past.previous};
-            result_merge(&earlier, &sent->latest);
+            result_merge(NULL, NULL, &earlier, &sent->latest);
             sent->latest = earlier;
         }
         if (decided.verdict == RETRY) {

@@ -275,7 +275,7 @@ bool changes_find(change_set *changes, const json_t *stored, const dossier *now,
     size_t i;
     json_array_foreach (now->findings, i, found)
         json_array_append_new(changes->currents, baseline_entry(found, ""));
-    json_t *answers = answers_unclaimed(changes->entries, changes->currents, now->run, why);
+    json_t *answers = answers_unclaimed(changes->entries, changes->currents, now, why);
     if (!answers)
         return false;
     json_t *by_id = index_ids(changes->entries), *accepted = index_claims(changes->entries);

@@ -1,8 +1,8 @@
 #include "report/coverage.h"
 
+#include "base/skim.h"
 #include "case/test_case.h"
 #include "report/coverage_outline.h"
-#include "report/skim.h"
 
 #include <stdlib.h>
 #include <string.h>

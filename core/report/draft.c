@@ -1,12 +1,12 @@
 #include "report/draft.h"
 
 #include "base/files.h"
+#include "base/skim.h"
 #include "base/text.h"
 #include "case/test_case.h"
 #include "report/draft_text.h"
 #include "report/pairs.h"
 #include "report/reproduction.h"
-#include "report/skim.h"
 #include "run/pair_files.h"
 
 #include <stdlib.h>

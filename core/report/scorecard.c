@@ -1,6 +1,6 @@
 #include "report/scorecard.h"
 
-#include "report/skim.h"
+#include "base/skim.h"
 
 static void count_findings(json_t *cards, const json_t *findings)
 {

@@ -3,9 +3,36 @@
 #include "report/baseline.h"
 #include "triage/wording.h"
 
-/* Sets each wanted claim to its answer in words, if the run compared one. */
-static bool read_answers(const run_folder *run, json_t *wanted, failure *why)
+static const json_t *schema_for(const roster *targets, const char *target_name)
 {
+    size_t index = roster_index(targets, target_name);
+    failure unknown;
+    const driver *owner =
+        index < targets->count
+            ? driver_named(targets->drivers, targets->driver_names[index], &unknown)
+            : NULL;
+    return owner ? owner->observation_schema : NULL;
+}
+
+/* An answer is to be worded with the fields that the entry's has. */
+static void want_answers(json_t *wanted, const json_t *entry)
+{
+    json_t *claims = claims_of(entry), *answer;
+    json_object_update_missing(wanted, claims);
+    json_decref(claims);
+    buffer key = {0};
+    const char *name;
+    json_object_foreach (json_object_get(entry, "answers"), name, answer)
+        if (json_object_get(wanted, claim_key(&key, name, json_object_get(entry, "lead"))))
+            json_object_set_new(wanted, key.data, json_pack("{sO}", "before", answer));
+    buffer_free(&key);
+}
+
+/* Sets each wanted claim to its answer in words, if the run compared one. */
+static bool read_answers(const dossier *now, json_t *wanted, failure *why)
+{
+    const run_folder *run = now->run;
+    roster targets = record_roster(&run->record, now->drivers);
     json_reader reader;
     json_t *line;
     buffer text = {0};
@@ -15,6 +42,9 @@ static bool read_answers(const run_folder *run, json_t *wanted, failure *why)
             claim_key(&text, json_text_at(line, "target", ""), json_object_get(line, "test_id"));
         void *place = json_object_iter_at(wanted, key);
         if (place && outcome_is_compared(outcome_named(json_text_at(line, "outcome", NULL)))) {
+            drop_uncompared(schema_for(&targets, json_text_at(line, "target", "")),
+                            json_object_get(line, "observation"),
+                            json_text_at(json_object_iter_value(place), "before", ""));
             buffer_resize(&text, 0);
             add_answer(&text, line);
             json_object_iter_set_new(wanted, place, json_string(text.data));
@@ -26,7 +56,7 @@ static bool read_answers(const run_folder *run, json_t *wanted, failure *why)
     return good;
 }
 
-json_t *answers_unclaimed(const json_t *entries, const json_t *currents, const run_folder *run,
+json_t *answers_unclaimed(const json_t *entries, const json_t *currents, const dossier *now,
                           failure *why)
 {
     json_t *present = index_ids(currents), *answers = json_object(), *entry;
@@ -35,10 +65,10 @@ json_t *answers_unclaimed(const json_t *entries, const json_t *currents, const r
         const json_t *current = json_object_get(present, json_text_at(entry, "id", ""));
         if (!current ||
             !json_equal(json_object_get(entry, "test_ids"), json_object_get(current, "test_ids")))
-            json_object_update_new(answers, claims_of(entry));
+            want_answers(answers, entry);
     }
     json_decref(present);
-    if (!json_object_size(answers) || read_answers(run, answers, why))
+    if (!json_object_size(answers) || read_answers(now, answers, why))
         return answers;
     json_decref(answers);
     return NULL;

@@ -248,6 +248,16 @@ const role *target_role(const target *described, const char *name)
     return NULL;
 }
 
+const char *target_lacks_feature(const target *described, const json_t *features)
+{
+    for (size_t i = 0; i < json_array_size(features); i++) {
+        const char *feature = json_string_value(json_array_get(features, i));
+        if (json_has_text(json_object_get(described->description, "lacks"), feature))
+            return feature;
+    }
+    return NULL;
+}
+
 bool target_has_features(const target *described, const json_t *features)
 {
     for (size_t i = 0; i < json_array_size(features); i++)

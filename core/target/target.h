@@ -58,6 +58,8 @@ target *target_stand_in(uint16_t port);
 void target_free(void *loaded);
 const role *target_role(const target *described, const char *name);
 bool target_has_features(const target *described, const json_t *features);
+/* The first of them that the description lists under `lacks`; or NULL. */
+const char *target_lacks_feature(const target *described, const json_t *features);
 /* The first of a case's settings that the description does not name; or NULL. */
 const char *target_lacks_setting(const target *described, const json_t *settings);
 

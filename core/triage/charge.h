@@ -8,12 +8,13 @@
 enum { MAX_REASONS = 4 };
 
 typedef struct {
-    target_set deviants; /* one target, if it accuses */
-    bool accuses;        /* if not, the targets merely differ */
-    bool standing;       /* the target does this on ordinary cases too */
-    char *kind;          /* what the deviants do; equal for the same kind of difference */
-    const char *level;   /* of the rule that they break; or NULL */
-    json_t *rule;        /* the one of the answer's `broken` that this is about; or NULL */
+    target_set deviants;    /* one target, if it accuses */
+    bool accuses;           /* if not, the targets merely differ */
+    bool standing;          /* the target does this on ordinary cases too */
+    char *kind;             /* what the deviants do; equal for the same kind of difference */
+    const char *level;      /* of the rule that they break; or NULL */
+    const char *part_level; /* the same, unless a rule has taken the place of `expect` */
+    json_t *rule;           /* the one of the answer's `broken` that this is about; or NULL */
     mistake mistake;
     char *cause; /* equal for charges that are taken to show one bug */
     int score;

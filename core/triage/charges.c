@@ -1,5 +1,6 @@
 #include "triage/charges.h"
 
+#include "case/test_case.h"
 #include "triage/cause.h"
 #include "triage/difference.h"
 #include "triage/nearest.h"
@@ -81,6 +82,7 @@ static charge *add_charge(const hearing *case_at_hand, charge made, const answer
     list_add(case_at_hand->charges, added);
     charge_explain(added, case_at_hand->standing, case_at_hand->answers, right);
     added->rank = added->score;
+    added->part_level = added->level;
     if (added->accuses)
         weigh_harm(added);
     return added;
@@ -306,19 +308,71 @@ static void charge_crashes(const hearing *case_at_hand, target_set crashed)
                        NULL);
 }
 
-static void charge_broken_rules(const hearing *case_at_hand, target_set breaking,
-                                const json_t *rules)
+static bool restates(const json_t *rule)
 {
-    for (size_t i = 0; i < case_at_hand->targets->count; i++) {
-        for (size_t k = 0; (breaking & target_bit(i)) && k < json_array_size(rules); k++) {
-            json_t *rule = json_array_get(rules, k);
-            charge made = {.deviants = target_bit(i),
-                           .accuses = true,
-                           .kind = copy_text(json_text_at(rule, "does", "")),
-                           .rule = json_incref(rule)};
-            weigh_level(&made, rule);
-            add_charge(case_at_hand, made, NULL);
-        }
+    return json_is_true(json_object_get(rule, "restates"));
+}
+
+/* Whether the answer is also held against `expect` or the other targets. It is not if a rule
+ * settles what the case asks: any rule where nobody wrote an `expect`, else one of its section. */
+static bool is_heard_further(const json_t *test_case, const json_t *rules)
+{
+    char *asked = case_section(test_case);
+    bool further = true;
+    for (size_t i = 0; further && i < json_array_size(rules); i++) {
+        const json_t *rule = json_array_get(rules, i);
+        char *section = case_section(rule);
+        further = restates(rule) ||
+                  (json_object_get(test_case, "expect") && *asked && strcmp(asked, section) != 0);
+        free(section);
+    }
+    free(asked);
+    return further;
+}
+
+/* The target's charge that came of comparing; or NULL. */
+static charge *compared_charge(const list *charges, size_t count, size_t target_index)
+{
+    for (size_t i = 0; i < count; i++) {
+        charge *made = charges->items[i];
+        if (made->accuses && made->deviants == target_bit(target_index))
+            return made;
+    }
+    return NULL;
+}
+
+/* Two charges tell of one deed, so the graver stays. It keeps the part of the first, by which
+ * baselines from before the rule know it. */
+static void merge_last_charge(list *charges, charge *first)
+{
+    charge *last = charges->items[--charges->count];
+    if (last->rank + !first->rule > first->rank) {
+        charge replaced = *first;
+        *first = *last;
+        *last = replaced;
+        last->kind = first->kind;
+        first->kind = replaced.kind;
+        first->part_level = replaced.part_level;
+        first->standing = replaced.standing;
+    }
+    charge_free(last);
+}
+
+static void charge_broken_rules(const hearing *case_at_hand, size_t target_index, charge *compared)
+{
+    const comparison *anomaly = case_at_hand->answers;
+    const json_t *rules =
+        broken_rules(schema_of(anomaly), group_of(anomaly, target_index)->observation);
+    for (size_t i = 0; i < json_array_size(rules); i++) {
+        json_t *rule = json_array_get(rules, i);
+        charge made = {.deviants = target_bit(target_index),
+                       .accuses = true,
+                       .kind = copy_text(json_text_at(rule, "does", "")),
+                       .rule = json_incref(rule)};
+        weigh_level(&made, rule);
+        add_charge(case_at_hand, made, NULL);
+        if (compared && restates(rule))
+            merge_last_charge(case_at_hand->charges, compared);
     }
 }
 
@@ -326,7 +380,8 @@ void charges_of_anomaly(const standing_set *self, const roster *targets, const c
                         list *charges)
 {
     hearing case_at_hand = {self, targets, anomaly, 0, charges};
-    target_set allowed = 0, accepting = 0;
+    const cc_plan *plan = anomaly->job->plan;
+    target_set allowed = 0, accepting = 0, breaking = 0;
     for (size_t i = 0; i < anomaly->count; i++) {
         const answer_group *group = &anomaly->groups[i];
         if (group->result->kind == OUTCOME_CRASHED) {
@@ -334,16 +389,15 @@ void charges_of_anomaly(const standing_set *self, const roster *targets, const c
             continue;
         }
         const json_t *rules = broken_rules(schema_of(anomaly), group->observation);
-        if (rules) {
-            charge_broken_rules(&case_at_hand, group->targets, rules);
+        breaking |= rules ? group->targets : 0;
+        if (rules && !is_heard_further(plan->test_case, rules))
             continue;
-        }
         case_at_hand.present |= group->targets;
-        allowed |= group->allowed ? group->targets : 0;
+        allowed |= result_is_usual(group->result, plan->expect) ? group->targets : 0;
         accepting |= group->accepted ? group->targets : 0;
     }
     target_set refusing = case_at_hand.present & ~accepting;
-    if (anomaly->job->plan->expect) {
+    if (plan->expect) {
         charge_broken_expect(&case_at_hand, allowed);
     } else if (accepting) {
         if (refusing)
@@ -352,4 +406,7 @@ void charges_of_anomaly(const standing_set *self, const roster *targets, const c
     } else if (refusing) {
         charge_refusals(&case_at_hand);
     }
+    for (size_t i = 0, count = charges->count; i < targets->count; i++)
+        if (breaking & target_bit(i))
+            charge_broken_rules(&case_at_hand, i, compared_charge(charges, count, i));
 }

@@ -2,6 +2,7 @@
 
 #include "case/expect.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool is_accepting(const json_t *schema, const json_t *value)
@@ -43,12 +44,32 @@ static bool breaks_rules(const json_t *schema, const result *given)
     return breaks;
 }
 
-/* Fields that are judged but not compared part two targets only if one of them is wrong there. */
+/* It has a field that is not compared only if it breaks an `expect` that names the field. */
+static json_t *shown_observation(const comparison *answers, const result *given)
+{
+    const json_t *expect = answers->job->plan->expect;
+    const char *text = result_observation(given);
+    json_t *observation = json_parse(text, strlen(text), NULL);
+    char *naming = expect && !result_is_usual(given, expect) ? json_canonical(expect) : NULL;
+    drop_uncompared(schema_of(answers), observation, naming ? naming : "");
+    free(naming);
+    return observation;
+}
+
 static bool answer_alike(const comparison *answers, const result *a, const result *b)
 {
     const json_t *expect = answers->job->plan->expect;
-    return results_agree(a, b) || (results_alike(schema_of(answers), a, b) &&
-                                   result_is_usual(a, expect) && result_is_usual(b, expect));
+    if (!results_alike(schema_of(answers), a, b))
+        return false;
+    if (!expect || results_agree(a, b))
+        return true;
+    if (result_is_usual(a, expect) || result_is_usual(b, expect))
+        return result_is_usual(a, expect) == result_is_usual(b, expect);
+    json_t *first = shown_observation(answers, a), *second = shown_observation(answers, b);
+    bool alike = json_equal(first, second);
+    json_decref(first);
+    json_decref(second);
+    return alike;
 }
 
 static void add_to_group(comparison *out, size_t target_index)
@@ -63,13 +84,13 @@ static void add_to_group(comparison *out, size_t target_index)
 }
 
 /* Ties go by the answer, so that nothing depends on the order in which targets were named. */
-static bool comes_before(const answer_group *a, const answer_group *b)
+static bool comes_before(const json_t *schema, const answer_group *a, const answer_group *b)
 {
     if (target_set_size(a->targets) != target_set_size(b->targets))
         return target_set_size(a->targets) > target_set_size(b->targets);
-    if (a->result->kind != b->result->kind)
-        return a->result->kind < b->result->kind;
-    return strcmp(result_observation(a->result), result_observation(b->result)) < 0;
+    int order = results_order(schema, a->result, b->result);
+    return (order ? order : strcmp(result_observation(a->result), result_observation(b->result))) <
+           0;
 }
 
 void compare(const job *done, comparison *out)
@@ -90,14 +111,11 @@ void compare(const job *done, comparison *out)
     }
     for (size_t i = 0; i < out->count && out->is_anomaly; i++) {
         answer_group group = out->groups[i];
-        const char *text = result_observation(group.result);
-        group.observation = json_parse(text, strlen(text), NULL);
-        if (target_set_size(group.targets) > 1 && result_is_usual(group.result, expect))
-            drop_uncompared(schema_of(out), group.observation);
+        group.observation = shown_observation(out, group.result);
         group.accepted = group.result->kind == OUTCOME_ANSWERED &&
                          is_accepting(done->plan->driver->observation_schema, group.observation);
         size_t place = i;
-        for (; place > 0 && comes_before(&group, &out->groups[place - 1]); place--)
+        for (; place > 0 && comes_before(schema_of(out), &group, &out->groups[place - 1]); place--)
             out->groups[place] = out->groups[place - 1];
         out->groups[place] = group;
     }

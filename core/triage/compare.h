@@ -10,6 +10,7 @@ typedef struct {
     json_t *observation; /* only in an anomaly */
     bool accepted;       /* as against refused */
     bool allowed;        /* by `expect`, if the case has one, and by the driver's rules */
+    bool from_expect;    /* no target gave it: it is what `expect` asks for */
 } answer_group;
 
 typedef struct {

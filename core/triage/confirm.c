@@ -71,8 +71,9 @@ static void try_candidate(confirming *self, const candidate *next)
                             json_integer((json_int_t)self->retrials.count));
         list_add(&self->retrials, again);
     }
-    /* A rewritten case needs a server of its own now, so only its deviants are asked. */
-    ask(self, again, next->rewritten ? next->charge.deviants : next->compared);
+    /* A rewritten case needs a server of its own now, so only its deviants are asked, and one
+     * target whose exchange a report can set beside theirs. */
+    ask(self, again, next->rewritten ? next->charge.deviants | next->witness : next->compared);
 }
 
 static void copy_results(result *to, const result *from, size_t count)

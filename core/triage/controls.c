@@ -10,7 +10,10 @@ static void check_control(fleet *targets, size_t index, const job *control)
 {
     const result *given = &control->results[index];
     json_t *answer = result_to_json(given);
-    const json_t *expect = control->plan->expect;
+    /* A running server has the suite's set-up, which need not be the control's. */
+    bool set_up =
+        targets->members[index].target->kind != TARGET_ADDRESS || !plan_has_setup(control->plan);
+    const json_t *expect = set_up ? control->plan->expect : NULL;
     if (!result_is_usual(given, expect)) {
         buffer text = {0};
         add_answer(&text, answer);

@@ -9,6 +9,7 @@
 typedef struct {
     json_t *found;
     bool has_reference, brief;
+    bool judging; /* against `expect`, so that the fields that are not compared count too */
 } search;
 
 bool is_verdict(const json_t *schema)
@@ -141,29 +142,36 @@ static char *verdict_of(const json_t *schema, const json_t *object, const char *
     return buffer_take(&text);
 }
 
+static bool counts_in(const search *state, const json_t *schema)
+{
+    return !json_object_get(schema, "rules") &&
+           (state->judging || !json_is_false(json_object_get(schema, "compared")));
+}
+
 static bool is_list_of_names(const json_t *schema)
 {
     return json_object_get(json_object_get(schema, "items"), "enum");
 }
 
-static const char *first_differing(bool (*counts)(const json_t *schema), const json_t *schema,
-                                   const json_t *object, const json_t *reference)
+static const char *first_differing(const search *state, bool (*counts)(const json_t *schema),
+                                   const json_t *schema, const json_t *object,
+                                   const json_t *reference)
 {
     const char *key;
     json_t *rule;
     json_object_foreach (json_object_get(schema, "properties"), key, rule) {
         const json_t *own = json_object_get(object, key), *other = json_object_get(reference, key);
-        if (counts(rule) && own != other && !json_equal(own, other))
+        if (counts(rule) && counts_in(state, rule) && own != other && !json_equal(own, other))
             return key;
     }
     return NULL;
 }
 
-static const char *telling_field(const json_t *schema, const json_t *object,
+static const char *telling_field(const search *state, const json_t *schema, const json_t *object,
                                  const json_t *reference)
 {
-    const char *verdict = first_differing(is_verdict, schema, object, reference);
-    return verdict ? verdict : first_differing(is_list_of_names, schema, object, reference);
+    const char *verdict = first_differing(state, is_verdict, schema, object, reference);
+    return verdict ? verdict : first_differing(state, is_list_of_names, schema, object, reference);
 }
 
 static void walk(search *state, const char *path, const json_t *schema, const json_t *value,
@@ -193,7 +201,7 @@ static void walk_members(search *state, const char *path, const json_t *schema,
 static void walk(search *state, const char *path, const json_t *schema, const json_t *value,
                  const json_t *reference, const char *setting)
 {
-    if (json_equal(value, reference))
+    if (json_equal(value, reference) || !counts_in(state, schema))
         return;
     const json_t *items = json_object_get(schema, "items");
     bool alone = !state->has_reference;
@@ -201,7 +209,7 @@ static void walk(search *state, const char *path, const json_t *schema, const js
     if (has_fields && json_is_object(value) && !partial_is_condition_for(reference, value) &&
         (alone || json_is_object(reference))) {
         char *inner_setting = verdict_of(schema, reference, setting);
-        const char *only = state->brief ? telling_field(schema, value, reference) : NULL;
+        const char *only = state->brief ? telling_field(state, schema, value, reference) : NULL;
         if (only)
             walk_member(state, path, schema, only, value, reference, inner_setting);
         else
@@ -235,7 +243,7 @@ static void add_outcome(search *state, const answer_group *deviant, const answer
 json_t *differences_between(const json_t *schema, const answer_group *deviant,
                             const answer_group *reference, bool brief)
 {
-    search state = {json_object(), reference != NULL, brief};
+    search state = {json_object(), reference != NULL, brief, reference && reference->from_expect};
     if (deviant->result->kind != (reference ? reference->result->kind : OUTCOME_ANSWERED))
         add_outcome(&state, deviant, reference);
     else

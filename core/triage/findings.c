@@ -97,8 +97,12 @@ static void offer_candidate(finding_set *set, finding *found, const comparison *
                                    json_object_get(set->confirmed, offered->id)) ||
                          has_repeated(set, found, offered);
     tally_add(&found->cases, offered->id);
-    for (size_t i = 0; i < anomaly->count; i++)
+    for (size_t i = 0; i < anomaly->count; i++) {
+        target_set others = anomaly->groups[i].targets & ~made->deviants;
         offered->compared |= anomaly->groups[i].targets;
+        if (!offered->witness && anomaly->groups[i].allowed)
+            offered->witness = others & -others;
+    }
     list *kept = &found->candidates;
     list_add(kept, offered);
     size_t place = kept->count - 1;

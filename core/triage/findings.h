@@ -13,6 +13,7 @@ typedef struct {
     char *id;
     run_place place;
     target_set compared; /* the targets whose results count */
+    target_set witness;  /* one of them that is right, or does as most do; or none */
     charge charge;
     size_t size;
     bool rewritten, confirmed;

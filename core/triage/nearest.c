@@ -60,8 +60,9 @@ static json_t *amended(const json_t *value, const json_t *partial, bool keep_ran
     json_t *members = json_is_object(value) ? json_copy((json_t *)value) : json_object();
     const char *key;
     json_object_foreach ((json_t *)partial, key, member)
-        json_object_set_new(members, key,
-                            amended(json_object_get(value, key), member, keep_ranges));
+        if (!partial_matches_member(member, value, key))
+            json_object_set_new(members, key,
+                                amended(json_object_get(value, key), member, keep_ranges));
     return members;
 }
 
@@ -76,7 +77,8 @@ static void amend(nearest_answer *out, const json_t *schema, const json_t *allow
                                 .observation = amended(deviant->observation, fields, true),
                                 .accepted = out->outcome.kind == OUTCOME_ANSWERED &&
                                             is_accepting(schema, sample),
-                                .allowed = true};
+                                .allowed = true,
+                                .from_expect = true};
     json_decref(sample);
     json_decref(fields);
 }

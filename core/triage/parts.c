@@ -95,7 +95,7 @@ static part *part_for(part_set *set, const cc_plan *plan, const charge *made)
                                    : subject_of(plan->test_case, part_topic(plan->test_case));
     char *cause =
         format_text("%s\n%d\n%s\n%s\n%s", plan->driver->calls.name, made->accuses, made->kind,
-                    made->level && !made->standing ? made->level : "-", subject);
+                    made->part_level && !made->standing ? made->part_level : "-", subject);
     free(subject);
     part wanted = {.cause = cause, .deviants = made->deviants, .accuses = made->accuses};
     make_id(wanted.id, &set->former, cause, made->deviants);

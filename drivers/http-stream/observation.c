@@ -130,7 +130,7 @@ void observe_faults(cc_exchange *exchange, const verdict *found, cc_bytes stream
     for (const fault *next = found->faults; next < found->faults + found->count; next++)
         host->fault(exchange,
                     &(cc_rule){next->rule.rfc, next->rule.section, next->rule.level, next->harm,
-                               next->does, next->framing, next->rule.sentence});
+                               next->does, next->framing, next->rule.sentence, false});
     if (found->faults[0].is_in_reading)
         host->note(exchange, "allowed", lawful_readings(stream));
 }

@@ -1,7 +1,9 @@
-/* The reader of suites and run folders, our own JSON writer, and the skimmer, against Jansson. */
+/* The reader of suites and run folders, our own JSON parser and writer, and the skimmer, against
+ * Jansson. */
+#include "base/json_quick.h"
 #include "base/json_reader.h"
+#include "base/skim.h"
 #include "harness.h"
-#include "report/skim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +43,15 @@ static void skim_anything(const uint8_t *data, size_t size)
     free(text);
 }
 
+static void parse_quickly(const char *text, size_t size)
+{
+    json_t *quick = json_parse_quickly(text, size);
+    json_t *slow = json_loadb(text, size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    REQUIRE(!quick || json_equal(quick, slow));
+    json_decref(quick);
+    json_decref(slow);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     json_reader reader;
@@ -50,6 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reader.abridged_key = size % 2 ? keys[1] : NULL;
     reader.most_listed = 1;
     while (json_reader_next(&reader, &object, &why) && object) {
+        parse_quickly(reader.text.data, reader.text.size);
         write_and_skim(object);
         failure_set(&why, STATUS_BAD_INPUT, "expect[0].code: wrong");
         json_reader_locate(&reader, &why);
@@ -57,5 +69,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     json_reader_close(&reader);
     skim_anything(data, size);
+    parse_quickly((const char *)data, size);
     return 0;
 }

@@ -147,6 +147,16 @@ static void observe(cc_exchange *exchange, const char *field, cc_value *value)
     REQUIRE(json_object_set_new(stage.observation, field, as_json(value)) == 0);
 }
 
+static void observe_json(cc_exchange *exchange, const char *field, cc_bytes json)
+{
+    json_t *value = json_parse((const char *)json.data, json.size, NULL);
+    REQUIRE(value);
+    char *canonical = json_canonical(value);
+    REQUIRE(strlen(canonical) == json.size && memcmp(canonical, json.data, json.size) == 0);
+    free(canonical);
+    observe(exchange, field, as_value(value));
+}
+
 static void fault(cc_exchange *exchange, const cc_rule *broken)
 {
     read_all(exchange, broken->does,
@@ -181,6 +191,7 @@ void exchange_fill_host(cc_host *host)
     host->restart_clock = restart_clock;
     host->now = now;
     host->observe = observe;
+    host->observe_json = observe_json;
     host->note = note;
     host->fault = fault;
     host->recording = recording;

@@ -40,7 +40,7 @@ PARSERS = {
     "log": "target/server_log.c",
     "model": "model/reply.c model/provider.c",
     "oracle": "http-stream/syntax.c http-stream/head.c http-stream/chunks.c http-stream/message.c",
-    "records": "base/json_reader.c base/json_writer.c report/skim.c",
+    "records": "base/json_reader.c base/json_quick.c base/json_writer.c base/skim.c",
     "spec": "spec/spec.c spec/pages.c spec/headings.c spec/markdown.c spec/references.c",
     "template": "target/template.c",
 }

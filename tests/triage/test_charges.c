@@ -16,6 +16,7 @@ static void charge_sample(standing_set *standing, const sample *given, buffer *v
     driver owner = {
         .observation_schema = json_of(
             "{'properties': {'code': {'accepted': [{'max': 399}]}, 'path': {}, 'flag': {},"
+            "'size': {'compared': false}, 'broken': {'rules': true},"
             "'rows': {'items': {'columns': ['sort', 'age', 'text'], 'named_by': 'sort'}}}}")};
     cc_plan plan = {.driver = &owner, .test_case = json_of(given->keys)};
     plan.expect = json_object_get(plan.test_case, "expect");
@@ -156,6 +157,36 @@ UNIT_TEST(a_habit_in_one_cell_excuses_no_other)
                    "4:c [rows: sort differs]");
 }
 
+UNIT_TEST(a_judged_only_field_is_in_a_kind_only_if_expect_names_it)
+{
+    const char *usual = "{'code': 200, 'path': 'x', 'size': 1}";
+    const char *larger = "{'code': 200, 'path': 'x', 'size': 2}";
+    assert_charged(NULL, (sample){"{}", {usual, larger, "{'code': 200, 'path': 'y', 'size': 3}"}},
+                   "4:c [path differs]");
+    assert_charged(NULL, (sample){"{'expect': [{'size': 1}]}", {usual, larger}},
+                   "5:b [size differs]");
+}
+
+#define BREAKS(keys)                                                                               \
+    "{'code': 200, 'broken': [{'does': 'err', 'harm': 'bad reply', 'level': 'MUST', " keys "}]}"
+#define CITES(section) "'cites': [{'rfc': 1, 'section': '" section "'}]"
+
+UNIT_TEST(a_rule_hides_only_an_expect_of_its_own_section)
+{
+    const char *keys = "{'expect': [{'code': 400}], 'level': 'SHOULD', " CITES("2") "}";
+    assert_charged(NULL, (sample){keys, {BREAKS(CITES("2"))}}, "9:a [err]");
+    assert_charged(NULL, (sample){keys, {BREAKS(CITES("3"))}},
+                   "5:a [accepts with code=200] 9:a [err]");
+}
+
+UNIT_TEST(a_rule_that_restates_keeps_the_kind_that_baselines_know)
+{
+    const char *breaking = BREAKS("'restates': true");
+    assert_charged(NULL, (sample){"{}", {breaking, "400", "400"}}, "9:a [accepts with code=200]");
+    assert_charged(NULL, (sample){"{}", {breaking}}, "9:a [err]");
+    assert_charged(NULL, (sample){"{'expect': [{'code': 200}]}", {breaking, "200"}}, "9:a [err]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +197,10 @@ int main(void)
         cmocka_unit_test(a_habit_that_breaks_a_must_weighs_as_one),
         cmocka_unit_test(a_kind_names_what_was_expected_whatever_the_others_answer),
         cmocka_unit_test(a_kind_is_worded_against_the_nearest_expected_answer),
-        cmocka_unit_test(a_habit_in_one_cell_excuses_no_other)};
+        cmocka_unit_test(a_habit_in_one_cell_excuses_no_other),
+        cmocka_unit_test(a_judged_only_field_is_in_a_kind_only_if_expect_names_it),
+        cmocka_unit_test(a_rule_hides_only_an_expect_of_its_own_section),
+        cmocka_unit_test(a_rule_that_restates_keeps_the_kind_that_baselines_know),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,6 +78,9 @@ typedef struct cc_rule {
     const char *does;
     bool framing;         /* a message's boundaries were misread, which is grave at any level */
     const char *sentence; /* optional: the mark by which a draft quotes the rule */
+    /* It follows from fields that are compared anyway. A target that `expect` or the majority
+     * accuses on the same case then gets one finding, which older baselines still accept. */
+    bool restates;
 } cc_rule;
 
 /* Since version 2. */
@@ -219,6 +222,11 @@ typedef struct cc_host {
      * dropped, and on_open comes. No certificate is verified. Transcripts hold the plain text. */
     void (*start_tls)(cc_exchange *exchange, int channel, const cc_tls *wanted);
     cc_bytes (*tls_protocol)(cc_exchange *exchange, int channel); /* what ALPN chose, or no bytes */
+    /* As observe(), but much cheaper. The text must be JSON as to_json() writes it, with each
+     * object's keys in the order of strcmp(). */
+    void (*observe_json)(cc_exchange *exchange, const char *field, cc_bytes json);
+    /* For prepare: the case is `unsupported` on targets whose description `lacks` this feature. */
+    void (*assume)(cc_plan *plan, const char *feature);
 } cc_host;
 
 typedef struct cc_driver {

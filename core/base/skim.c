@@ -1,8 +1,8 @@
-#include "report/skim.h"
+#include "base/skim.h"
 
 #include <string.h>
 
-static const char *past_string(const char *quote)
+const char *past_string(const char *quote)
 {
     const char *at = quote + 1;
     while (*(at += strcspn(at, "\"\\")) == '\\')
@@ -10,8 +10,7 @@ static const char *past_string(const char *quote)
     return *at ? at + 1 : at;
 }
 
-/* The comma or closing bracket that follows a value, or the NUL. */
-static const char *past_value(const char *at)
+const char *past_value(const char *at)
 {
     for (size_t depth = 0; *(at += strcspn(at, "\"{}[],"));) {
         if (*at == '"') {
