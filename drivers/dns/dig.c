@@ -1,19 +1,16 @@
 #include "dig.h"
 
 #include "dns.h"
-#include "layout.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPT_SIZE_AT = 3, OPT_VERSION_AT = 6, OPT_FLAGS_AT = 7 };
-
 /* dig has its own ways with transfers, and cannot send a response. */
 static bool dig_can_send(const query *asked)
 {
-    return asked->name && !(asked->flags & FLAG_QR) && asked->type != LDNS_RR_TYPE_AXFR &&
-           asked->type != LDNS_RR_TYPE_IXFR;
+    return asked->name && !(asked->flags & FLAG_QR) && asked->says.type != LDNS_RR_TYPE_AXFR &&
+           asked->says.type != LDNS_RR_TYPE_IXFR && !asked->pause_after;
 }
 
 /* dig skips a mnemonic that it does not know, so only the old ones are used. */
@@ -45,35 +42,59 @@ static void write_header_options(FILE *out, unsigned flags)
         fprintf(out, " +opcode=%u", flags >> OPCODE_SHIFT);
 }
 
+static void write_edns_options(FILE *out, const opt_record *opt)
+{
+    fprintf(out, " +edns=%u +bufsize=%u +nocookie +noednsnegotiation%s", opt->version,
+            opt->udp_size, opt->flags & DNSSEC_OK ? " +dnssec" : "");
+    if (opt->flags & ~DNSSEC_OK)
+        fprintf(out, " +ednsflags=%#x", opt->flags & ~DNSSEC_OK);
+    reader options = read_from(opt->options);
+    uint16_t code;
+    for (cc_bytes data; option_next(&options, &code, &data);) {
+        fprintf(out, " +ednsopt=%u%s", code, data.size ? ":" : "");
+        for (size_t i = 0; i < data.size; i++)
+            fprintf(out, "%02x", data.data[i]);
+    }
+}
+
 static void write_dig(FILE *out, const query *asked)
 {
     char name[MAX_NAME_TEXT];
     size_t size =
         name_format((cc_bytes){asked->name, asked->name_size}, ESCAPE_ALL_PUNCTUATION, name);
     fprintf(out, "dig \"@$HOST\" -p \"$PORT\" -q '%.*s'", (int)size, name);
-    write_type(out, asked->type);
-    const uint8_t *type = asked->name + asked->name_size, *opt = type + TYPE_AND_CLASS_SIZE;
-    unsigned class = ldns_read_uint16(type + sizeof(uint16_t));
-    if (class != LDNS_RR_CLASS_IN)
-        fprintf(out, " -c CLASS%u", class);
+    write_type(out, asked->says.type);
+    if (asked->says.class != LDNS_RR_CLASS_IN)
+        fprintf(out, " -c CLASS%u", asked->says.class);
     write_header_options(out, asked->flags);
-    if (asked->may_have_opt)
-        fprintf(out, " +edns=%u +bufsize=%u +nocookie +noednsnegotiation%s", opt[OPT_VERSION_AT],
-                ldns_read_uint16(opt + OPT_SIZE_AT), opt[OPT_FLAGS_AT] ? " +dnssec" : "");
+    if (asked->says.opt.present)
+        write_edns_options(out, &asked->says.opt);
     else
         fputs(" +noedns", out);
     fputs(asked->transport == CC_STREAM ? " +tcp\n" : " +notcp +ignore\n", out);
 }
 
-static void write_netcat(FILE *out, const query *asked)
+static void write_octets(FILE *out, cc_bytes bytes)
 {
-    bool stream = asked->transport == CC_STREAM;
-    cc_bytes bytes = stream ? asked->framed : asked->message;
-    fputs("printf '", out);
     for (size_t i = 0; i < bytes.size; i++)
         fprintf(out, bytes.data[i] >= 'a' && bytes.data[i] <= 'z' ? "%c" : "\\%o", bytes.data[i]);
+}
+
+/* One datagram, or the queries of one connection. */
+static void write_netcat(FILE *out, const query *first, const query *end)
+{
+    static const char pause[] = "'; sleep 0.2; printf '";
+    bool stream = first->transport == CC_STREAM, waits = end > first + 1 || first->pause_after;
+    fputs(waits ? "{ printf '" : "printf '", out);
+    for (const query *asked = first; asked < end; asked++) {
+        cc_bytes bytes = stream ? asked->framed : asked->message;
+        fputs(asked->connection == CONNECTION_REUSED ? pause : "", out);
+        write_octets(out, first_bytes(bytes, asked->pause_after));
+        fputs(asked->pause_after ? pause : "", out);
+        write_octets(out, rest_from(bytes, asked->pause_after));
+    }
     /* Some shells write a line at a time, and nc would make a datagram of each: dd joins them. */
-    fprintf(out, "' | %s -w 1 \"$HOST\" \"$PORT\" | od -An -v -tx1\n",
+    fprintf(out, "'%s | %s -w 1 \"$HOST\" \"$PORT\" | od -An -v -tx1\n", waits ? "; }" : "",
             stream ? "nc" : "dd obs=65535 2>/dev/null | nc -u");
 }
 
@@ -85,8 +106,15 @@ cc_bytes reproduce_with_dig(cc_plan *plan, const void *prepared)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return (cc_bytes){0};
-    for (size_t i = 0; i < test->query_count; i++)
-        (dig_can_send(&test->queries[i]) ? write_dig : write_netcat)(out, &test->queries[i]);
+    const query *last = test->queries + test->query_count;
+    for (const query *first = test->queries, *end; first < last; first = end) {
+        for (end = first + 1; end < last && end->connection != CONNECTION_NEW;)
+            end++;
+        if (end == first + 1 && dig_can_send(first))
+            write_dig(out, first);
+        else
+            write_netcat(out, first, end);
+    }
     cc_bytes lines = {0};
     if (fclose(out) == 0)
         lines = host->join(plan, &(cc_bytes){(const uint8_t *)text, size}, 1);

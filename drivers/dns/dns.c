@@ -4,8 +4,6 @@
 #include "dig.h"
 #include "embedded.h"
 #include "exchange.h"
-#include "message.h"
-#include "zone.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,8 +25,7 @@ static bool encode_queries(cc_plan *plan, const cc_value *queries, uint64_t hash
     test->query_count = host->length(queries);
     test->queries = host->allocate(plan, test->query_count * sizeof *test->queries);
     for (size_t i = 0; i < test->query_count; i++)
-        if (!query_encode(plan, host->element(queries, i), i, (uint16_t)(first_id + i),
-                          &test->queries[i]))
+        if (!query_encode(plan, queries, i, (uint16_t)(first_id + i), test->queries))
             return false;
     return true;
 }
@@ -37,33 +34,48 @@ static bool encode_queries(cc_plan *plan, const cc_value *queries, uint64_t hash
 static bool has_undecodable_query(const dns_case *test)
 {
     bool found = false;
-    for (const query *next = test->queries; !found && next < test->queries + test->query_count;
-         next++) {
-        if (next->name)
-            continue;
-        if (next->message.size < HEADER_SIZE)
-            return true;
-        message decoded = message_decode(next->message, &(renaming){0});
-        found = decoded.malformed;
-        message_free(&decoded);
-    }
+    for (size_t i = 0; i < test->query_count; i++)
+        found |= test->queries[i].says.is_malformed;
     return found;
+}
+
+/* To a server with no DNSSEC or TSIG, their records are data like any other. */
+static void assume_features(cc_plan *plan, const dns_case *test)
+{
+    bool wants_proof = false, is_signed = false;
+    for (const query *asked = test->queries; asked < test->queries + test->query_count; asked++) {
+        wants_proof |= (asked->says.opt.flags & DNSSEC_OK) || asked->says.type == LDNS_RR_TYPE_DS;
+        is_signed |= asked->says.has_tsig;
+    }
+    if (wants_proof && test->zone.has_signatures)
+        host->assume(plan, "dnssec");
+    if (test->zone.has_nsec3 && test->zone.has_signatures)
+        host->assume(plan, "nsec3");
+    if (is_signed)
+        host->assume(plan, "tsig");
+}
+
+static cc_bytes kept_name(cc_plan *plan, const wire_name *name, name_escapes escapes)
+{
+    char text[MAX_NAME_TEXT];
+    size_t size = name_format(name_bytes(name), escapes, text);
+    return host->join(plan, &(cc_bytes){(const uint8_t *)text, size}, 1);
 }
 
 static const void *prepare(cc_plan *plan, const cc_value *given)
 {
     dns_case *test = host->allocate(plan, sizeof *test);
-    const char *wrong = name_parse(host->bytes(plan, host->member(given, "origin")), &test->origin);
+    wire_name origin;
+    const char *wrong = name_parse(host->bytes(plan, host->member(given, "origin")), &origin);
     if (wrong) {
         host->reject(plan, "origin", "%s", wrong);
         return NULL;
     }
-    name_lower(test->origin.octets, test->origin.size);
-    char origin[MAX_NAME_TEXT];
-    size_t size = name_format((cc_bytes){test->origin.octets, test->origin.size},
-                              ESCAPE_ALL_PUNCTUATION, origin);
-    zone_setup setup = {.origin = {(const uint8_t *)origin, size},
+    name_lower(origin.octets, origin.size);
+    test->origin = kept_name(plan, &origin, ESCAPE_SPECIALS);
+    zone_setup setup = {.origin = kept_name(plan, &origin, ESCAPE_ALL_PUNCTUATION),
                         .zone = host->bytes(plan, host->member(given, "zone"))};
+    test->zone = zone_traits_of(setup.zone);
     uint64_t hash = digest_with(digest_with(EMPTY_DIGEST, setup.origin), setup.zone);
     if (!encode_queries(plan, host->member(given, "queries"), hash, test))
         return NULL;
@@ -73,9 +85,10 @@ static const void *prepare(cc_plan *plan, const cc_value *given)
     host->rewrite_key(plan, fingerprint);
     test->renaming = rename_case(plan, &setup, test->queries, test->query_count);
     /* A zone under its own name shares a server only with cases that have the very same zone. */
-    const char *group = test->renaming.size > 0 ? zone_family(setup.zone) : fingerprint;
+    const char *group = test->renaming.size > 0 ? test->zone.family : fingerprint;
     host->share_with(plan, has_undecodable_query(test) ? NULL : group);
     set_up(plan, &setup);
+    assume_features(plan, test);
     return test;
 }
 

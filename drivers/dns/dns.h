@@ -4,9 +4,11 @@
 
 #include "query.h"
 #include "rename.h"
+#include "zone.h"
 
 typedef struct {
-    wire_name origin; /* as written, in lower case */
+    cc_bytes origin; /* as written, and as the decoder would give it */
+    zone_traits zone;
     renaming renaming;
     query *queries;
     size_t query_count;

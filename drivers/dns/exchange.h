@@ -1,4 +1,5 @@
-/* One case on one target: its queries in order, each after the reply to the last. */
+/* One case on one target: its queries in order, each after the reply to the last unless it is
+ * pipelined. */
 #ifndef DNS_EXCHANGE_H
 #define DNS_EXCHANGE_H
 
@@ -6,9 +7,13 @@
 
 typedef struct {
     const dns_case *test;
-    size_t answered;
-    cc_value *responses;
-    cc_value *stray; /* a reply with an unknown id, which counts only if no better one comes */
+    size_t sent, answered;
+    bool paused;       /* a part of query `sent` has gone */
+    writer responses;  /* JSON, without its last bracket */
+    uint32_t reported; /* of the rules */
+    writer early;      /* replies that have overtaken another on the connection, as framed */
+    writer stray;      /* a datagram with an unknown id, which counts only if no better one comes */
+    bool has_stray;
     bool datagrams_open, probe_open;
     unsigned probes_answered; /* while the current query waits */
 } dialogue;

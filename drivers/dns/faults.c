@@ -1,134 +1,105 @@
 #include "faults.h"
 
-#include "dns.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const ldns_rr *record;
-    ldns_pkt_section section;
-} placed_record;
+const char *const FAULT_NAMES[FAULT_COUNT] = {
+    "opcode_changed",  "oversize",       "qr_clear",    "question_changed", "rd_changed",
+    "repeated_record", "trailing_bytes", "ttl_top_bit", "unasked_opt",      "undecodable",
+    "unequal_ttls",    "wrong_id",       "z_set"};
 
-typedef struct {
-    bool repeated, ttl_top_bit, unequal_ttls;
-} record_faults;
+static fault_set fault_if(fault one, bool found)
+{
+    return (fault_set)found << one;
+}
 
 static int compare_numbers(size_t a, size_t b)
 {
     return (a > b) - (a < b);
 }
 
-static int compare_fields(const ldns_rdf *a, const ldns_rdf *b)
+static int compare_texts(cc_bytes a, cc_bytes b)
 {
-    int order = compare_numbers(ldns_rdf_size(a), ldns_rdf_size(b));
-    return order || ldns_rdf_size(a) == 0
-               ? order
-               : memcmp(ldns_rdf_data(a), ldns_rdf_data(b), ldns_rdf_size(a));
+    int order = compare_numbers(a.size, b.size);
+    return order ? order : memcmp(a.data, b.data, a.size);
 }
 
-static int compare_sets(const ldns_rr *a, const ldns_rr *b)
+static int compare_sets(const record *a, const record *b)
 {
-    int order = compare_numbers(ldns_rr_get_type(a), ldns_rr_get_type(b));
+    int order = compare_numbers(a->type, b->type);
     if (!order)
-        order = compare_numbers(ldns_rr_get_class(a), ldns_rr_get_class(b));
-    return order ? order : compare_fields(ldns_rr_owner(a), ldns_rr_owner(b));
+        order = compare_numbers(a->class, b->class);
+    return order ? order : compare_texts(a->owner, b->owner);
 }
 
 static int compare_records(const void *left, const void *right)
 {
-    const ldns_rr *a = ((const placed_record *)left)->record;
-    const ldns_rr *b = ((const placed_record *)right)->record;
+    const record *a = left, *b = right;
     int order = compare_sets(a, b);
-    if (!order)
-        order = compare_numbers(ldns_rr_rd_count(a), ldns_rr_rd_count(b));
-    for (size_t i = 0; !order && i < ldns_rr_rd_count(a); i++)
-        order = compare_fields(ldns_rr_rdf(a, i), ldns_rr_rdf(b, i));
-    return order;
+    return order ? order : compare_texts(a->data, b->data);
 }
 
-static void check_neighbours(const placed_record *a, const placed_record *b, record_faults *found)
+static fault_set check_neighbours(const record *a, const record *b)
 {
-    if (compare_sets(a->record, b->record) != 0)
-        return;
+    if (compare_sets(a, b) != 0)
+        return 0;
     /* Signatures take the TTLs of the sets that they cover. */
-    ldns_rr_type type = ldns_rr_get_type(a->record);
-    found->unequal_ttls |= ldns_rr_ttl(a->record) != ldns_rr_ttl(b->record) &&
-                           type != LDNS_RR_TYPE_SIG && type != LDNS_RR_TYPE_RRSIG;
+    bool signs = a->type == LDNS_RR_TYPE_SIG || a->type == LDNS_RR_TYPE_RRSIG;
     /* A transfer opens and ends with the SOA. */
-    bool frames_transfer = type == LDNS_RR_TYPE_SOA && a->section == LDNS_SECTION_ANSWER &&
-                           b->section == LDNS_SECTION_ANSWER;
-    found->repeated |= !frames_transfer && compare_records(a, b) == 0;
+    bool frames_transfer =
+        a->type == LDNS_RR_TYPE_SOA && a->section == ANSWER && b->section == ANSWER;
+    return fault_if(UNEQUAL_TTLS, a->ttl != b->ttl && !signs) |
+           fault_if(REPEATED_RECORD, !frames_transfer && same_bytes(a->data, b->data));
 }
 
-static record_faults check_records(const message *reply)
+static fault_set check_records(const message *reply)
 {
-    record_faults found = {0};
-    size_t count = 0;
-    for (ldns_pkt_section s = LDNS_SECTION_ANSWER; s <= LDNS_SECTION_ADDITIONAL; s++)
-        count += ldns_rr_list_rr_count(reply->sections[s]);
-    placed_record *all = calloc(count + 1, sizeof *all), *end = all;
-    if (!all)
+    fault_set found = 0;
+    const record *first = first_of(reply, ANSWER);
+    size_t count = (size_t)(end_of(reply, ADDITIONAL) - first);
+    for (size_t i = 0; i < count; i++)
+        found |= fault_if(TTL_TOP_BIT, first[i].ttl > INT32_MAX);
+    if (count < 2)
+        return found;
+    record *sorted = malloc(count * sizeof *sorted);
+    if (!sorted)
         abort();
-    for (ldns_pkt_section s = LDNS_SECTION_ANSWER; s <= LDNS_SECTION_ADDITIONAL; s++)
-        for (size_t i = 0; i < ldns_rr_list_rr_count(reply->sections[s]); i++) {
-            *end = (placed_record){ldns_rr_list_rr(reply->sections[s], i), s};
-            found.ttl_top_bit |= ldns_rr_ttl(end++->record) > INT32_MAX;
-        }
-    qsort(all, count, sizeof *all, compare_records);
+    qsort(memcpy(sorted, first, count * sizeof *sorted), count, sizeof *sorted, compare_records);
     for (size_t i = 1; i < count; i++)
-        check_neighbours(&all[i - 1], &all[i], &found);
-    free(all);
+        found |= check_neighbours(&sorted[i - 1], &sorted[i]);
+    free(sorted);
     return found;
 }
 
-static bool changes_question(const message *reply, const query *asked, const renaming *used)
+static bool changes_question(const message *reply, const query *asked)
 {
-    const ldns_rr_list *questions = reply->sections[LDNS_SECTION_QUESTION];
-    if (!asked->name || reply->malformed)
+    if (!(asked->name || asked->says.is_plain) || reply->malformed)
         return false;
     /* An error may come as a bare header. */
-    if (!questions)
+    if (count_in(reply, QUESTION) == 0)
         return (reply->flags & RCODE_BITS) == LDNS_RCODE_NOERROR && !(reply->flags & FLAG_TC) &&
-               !reply->has_opt;
-    uint8_t name[MAX_NAME_SIZE];
-    name_lower(memcpy(name, asked->name, asked->name_size), asked->name_size);
-    rename_back(used, name);
-    const ldns_rr *question = ldns_rr_list_rr(questions, 0);
-    const uint8_t *class = asked->name + asked->name_size + sizeof(uint16_t);
-    return ldns_rr_list_rr_count(questions) != 1 || ldns_rr_get_type(question) != asked->type ||
-           ldns_rr_get_class(question) != ldns_read_uint16(class) ||
-           !same_bytes(field_bytes(ldns_rr_owner(question)), (cc_bytes){name, asked->name_size});
+               !reply->opt.present;
+    const record *question = first_of(reply, QUESTION);
+    return count_in(reply, QUESTION) != 1 || question->type != asked->says.type ||
+           question->class != asked->says.class ||
+           !same_but_for_case(question->owner, asked->says.name);
 }
 
-cc_value *faults_of(const message *reply, size_t size, const query *asked, const renaming *used)
+fault_set faults_of(const message *reply, const query *asked)
 {
     unsigned changed = reply->flags ^ asked->flags;
-    /* A truncated reply may stop anywhere, and a client uses none of its records. */
-    bool whole = !(reply->flags & FLAG_TC);
-    record_faults records = whole ? check_records(reply) : (record_faults){0};
-    const struct {
-        const char *name;
-        bool found;
-    } checks[] = {
-        {"opcode_changed", changed & OPCODE_BITS},
-        {"oversize", asked->transport == CC_DATAGRAM && size > asked->reply_limit},
-        {"qr_clear", !(reply->flags & FLAG_QR)},
-        {"question_changed", changes_question(reply, asked, used)},
+    fault_set found =
+        fault_if(OPCODE_CHANGED, changed & OPCODE_BITS) |
+        fault_if(OVERSIZE, asked->transport == CC_DATAGRAM && reply->size > asked->reply_limit) |
+        fault_if(QR_CLEAR, !(reply->flags & FLAG_QR)) |
+        fault_if(QUESTION_CHANGED, changes_question(reply, asked)) |
         /* Other opcodes give that bit other meanings, or none. */
-        {"rd_changed", (changed & FLAG_RD) && !(asked->flags & OPCODE_BITS)},
-        {"repeated_record", records.repeated},
-        {"trailing_bytes", whole && reply->has_trailing_bytes},
-        {"ttl_top_bit", records.ttl_top_bit},
-        {"unasked_opt", reply->has_opt && !asked->may_have_opt},
-        {"undecodable", whole && reply->malformed},
-        {"unequal_ttls", records.unequal_ttls},
-        {"wrong_id", reply->id != asked->id},
-        {"z_set", reply->flags & FLAG_Z},
-    };
-    cc_value *names = host->new_array();
-    for (size_t i = 0; i < COUNT(checks); i++)
-        if (checks[i].found)
-            host->append(names, host->new_text(checks[i].name));
-    return names;
+        fault_if(RD_CHANGED, (changed & FLAG_RD) && !(asked->flags & OPCODE_BITS)) |
+        fault_if(UNASKED_OPT, reply->opt.present && !asked->may_have_opt) |
+        fault_if(WRONG_ID, reply->id != asked->id) | fault_if(Z_SET, reply->flags & FLAG_Z);
+    /* A truncated reply may stop anywhere, and a client uses none of its records. */
+    if (reply->flags & FLAG_TC)
+        return found;
+    return found | check_records(reply) | fault_if(TRAILING_BYTES, reply->has_trailing_bytes) |
+           fault_if(UNDECODABLE, reply->malformed);
 }

@@ -24,4 +24,18 @@ enum {
     RCODE_BITS = 0x000f
 };
 
+/* The header's bits, as cases and observations name them. */
+static const struct {
+    const char *name;
+    unsigned bit;
+} HEADER_FLAGS[] = {{"qr", FLAG_QR}, {"aa", FLAG_AA}, {"tc", FLAG_TC}, {"rd", FLAG_RD},
+                    {"ra", FLAG_RA}, {"z", FLAG_Z},   {"ad", FLAG_AD}, {"cd", FLAG_CD}};
+
+typedef enum { QUESTION, ANSWER, AUTHORITY, ADDITIONAL, SECTION_COUNT } section;
+
+static const char *const SECTION_NAMES[] = {"question", "answer", "authority", "additional"};
+
+/* The top bit of an OPT record's flags (RFC 3225, 3). */
+enum { DNSSEC_OK = 0x8000 };
+
 #endif

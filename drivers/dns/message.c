@@ -1,143 +1,131 @@
 #include "message.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include "kit/json_text.h"
+#include "record_text.h"
 
-cc_bytes field_bytes(const ldns_rdf *field)
+static void keep_opt(opt_record *opt, const wire_name *owner, const record *read, cc_bytes data)
 {
-    return (cc_bytes){ldns_rdf_data(field), ldns_rdf_size(field)};
+    *opt = (opt_record){.present = true,
+                        .at_root = owner->size == 1,
+                        .udp_size = read->class,
+                        .upper_rcode = (uint8_t)(read->ttl >> 24),
+                        .version = (uint8_t)(read->ttl >> 16),
+                        .flags = (uint16_t)read->ttl,
+                        .options = data};
 }
 
-static void settle_name(ldns_rdf *field, const renaming *used)
+/* The text may still move, so the record gets only the sizes of its parts. */
+static bool read_record(const decoding *from, size_t *at, section place)
 {
-    if (ldns_rdf_get_type(field) != LDNS_RDF_TYPE_DNAME)
-        return;
-    name_lower(ldns_rdf_data(field), ldns_rdf_size(field));
-    rename_back(used, ldns_rdf_data(field));
-}
-
-/* Where the record that ldns has just read from `at` says that it ends. ldns does not check. */
-static size_t stated_end(cc_bytes wire, size_t at)
-{
-    enum { POINTER_SIZE = 2, TTL_SIZE = 4 };
-    while (wire.data[at] != 0 && wire.data[at] <= MAX_LABEL_SIZE)
-        at += (size_t)wire.data[at] + 1;
-    at += (wire.data[at] ? POINTER_SIZE : 1) + TYPE_AND_CLASS_SIZE + TTL_SIZE;
-    return at + LENGTH_SIZE + ldns_read_uint16(wire.data + at);
-}
-
-/* ldns also takes data that stops after any field. Later types have optional ones. */
-static bool lacks_fields(const ldns_rr *record)
-{
-    ldns_rr_type type = ldns_rr_get_type(record);
-    return (type == LDNS_RR_TYPE_AAAA || type == LDNS_RR_TYPE_SRV ||
-            (type >= LDNS_RR_TYPE_A && type <= LDNS_RR_TYPE_TXT && type != LDNS_RR_TYPE_NULL &&
-             type != LDNS_RR_TYPE_WKS)) &&
-           ldns_rr_get_class(record) == LDNS_RR_CLASS_IN &&
-           ldns_rr_rd_count(record) < ldns_rr_descriptor_minimum(ldns_rr_descript(type));
-}
-
-static ldns_rr *read_record(cc_bytes wire, size_t *at, ldns_pkt_section section)
-{
-    size_t start = *at;
-    ldns_rr *record = NULL;
-    if (ldns_wire2rr(&record, wire.data, wire.size, at, section) != LDNS_STATUS_OK)
-        return NULL;
-    if (section != LDNS_SECTION_QUESTION &&
-        (*at != stated_end(wire, start) || lacks_fields(record))) {
-        ldns_rr_free(record);
-        return NULL;
+    message *into = from->into;
+    size_t start = *at, text_start = into->text.size;
+    wire_name owner;
+    if (!name_read(from->wire, at, &owner))
+        return false;
+    reader in = read_from(rest_from(from->wire, *at));
+    record read = {.section = place};
+    read.type = (uint16_t)take_number(&in, 2);
+    read.class = (uint16_t)take_number(&in, 2);
+    read.ttl = place == QUESTION ? 0 : take_number(&in, 4);
+    cc_bytes data = place == QUESTION ? (cc_bytes){0} : take_block(&in, LENGTH_SIZE).rest;
+    if (in.failed)
+        return false;
+    *at = from->wire.size - in.rest.size;
+    if (place == ADDITIONAL && read.type == LDNS_RR_TYPE_OPT && !into->opt.present) {
+        keep_opt(&into->opt, &owner, &read, data);
+        return true;
     }
-    return record;
+    write_owner(from, &owner, place == QUESTION);
+    read.owner.size = into->text.size - text_start;
+    put_bytes(&into->text, LITERAL(" "));
+    if (place != QUESTION) {
+        put_decimal(&into->text, read.ttl);
+        put_bytes(&into->text, LITERAL(" "));
+    }
+    write_class_and_type(from, &read);
+    size_t data_start = into->text.size + 1;
+    if (place != QUESTION && !write_data(from, &read, start, *at - data.size, *at)) {
+        into->only_odd_data = read.type > LDNS_RR_TYPE_TXT || read.class != LDNS_RR_CLASS_IN;
+        return false;
+    }
+    read.line.size = into->text.size - text_start;
+    read.data.size = into->text.size > data_start ? into->text.size - data_start : 0;
+    put_bytes(&into->table, (cc_bytes){(const uint8_t *)&read, sizeof read});
+    return true;
 }
 
-static void keep(message *reply, ldns_pkt_section section, ldns_rr *record, const renaming *used)
+static void point_into_text(message *read)
 {
-    if (section == LDNS_SECTION_ADDITIONAL && ldns_rr_get_type(record) == LDNS_RR_TYPE_OPT &&
-        !reply->has_opt) {
-        reply->has_opt = true;
-        reply->opt_ttl = ldns_rr_ttl(record);
-        ldns_rr_free(record);
-        return;
+    static record none;
+    read->records = read->table.data ? (record *)read->table.data : &none;
+    const uint8_t *at = read->text.data;
+    for (record *each = read->records; each < end_of(read, ADDITIONAL); each++) {
+        each->line.data = each->owner.data = at;
+        at += each->line.size;
+        each->data.data = at - each->data.size;
     }
-    settle_name(ldns_rr_owner(record), used);
-    for (size_t i = 0; i < ldns_rr_rd_count(record); i++)
-        settle_name(ldns_rr_rdf(record, i), used);
-    if (!reply->sections[section])
-        reply->sections[section] = ldns_rr_list_new();
-    ldns_rr_list_push_rr(reply->sections[section], record);
 }
 
 message message_decode(cc_bytes wire, const renaming *used)
 {
-    message reply = {.id = ldns_read_uint16(wire.data + ID_AT),
-                     .flags = ldns_read_uint16(wire.data + FLAGS_AT)};
+    message read = {.id = ldns_read_uint16(wire.data + ID_AT),
+                    .flags = ldns_read_uint16(wire.data + FLAGS_AT),
+                    .size = wire.size};
+    decoding from = {wire, used, &read};
     size_t at = HEADER_SIZE;
-    for (ldns_pkt_section section = 0; section <= LDNS_SECTION_ADDITIONAL; section++) {
-        size_t count = ldns_read_uint16(wire.data + COUNTS_AT + section * sizeof(uint16_t));
-        for (size_t i = 0; i < count && !reply.malformed; i++) {
-            ldns_rr *record = read_record(wire, &at, section);
-            if (record)
-                keep(&reply, section, record, used);
-            reply.malformed = !record;
-        }
+    for (section place = QUESTION; place < SECTION_COUNT; place++) {
+        size_t count = ldns_read_uint16(wire.data + COUNTS_AT + place * sizeof(uint16_t));
+        for (size_t i = 0; i < count && !read.malformed; i++)
+            read.malformed = !read_record(&from, &at, place);
+        read.starts[place + 1] = read.table.size / sizeof(record);
     }
-    reply.has_trailing_bytes = !reply.malformed && at < wire.size;
-    return reply;
+    read.has_trailing_bytes = !read.malformed && at < wire.size;
+    point_into_text(&read);
+    return read;
 }
 
-void message_free(message *reply)
+void message_free(message *done)
 {
-    for (ldns_pkt_section section = 0; section <= LDNS_SECTION_ADDITIONAL; section++)
-        ldns_rr_list_deep_free(reply->sections[section]);
+    writer_free(&done->text);
+    writer_free(&done->table);
+    if (done->capitals.count)
+        host->release(sorted_array(&done->capitals));
 }
 
-static bool format_with_ldns(const ldns_rdf *field, ldns_buffer *text)
+unsigned message_rcode(const message *whole)
 {
-    /* ldns names ports with getservbyport(), which threads cannot share and hosts differ on. */
-    if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_WKS)
+    enum { HEADER_RCODE_WIDTH = 4 };
+    return (unsigned)whole->opt.upper_rcode << HEADER_RCODE_WIDTH | (whole->flags & RCODE_BITS);
+}
+
+size_t count_of_type(const message *whole, section first, section last, unsigned type)
+{
+    size_t count = 0;
+    for (const record *each = first_of(whole, first); each < end_of(whole, last); each++)
+        count += each->type == type;
+    return count;
+}
+
+bool name_text_is_within(cc_bytes name, cc_bytes ancestor)
+{
+    wire_name lower, upper;
+    return !name_parse(name, &lower) && !name_parse(ancestor, &upper) &&
+           name_is_within(name_bytes(&lower), name_bytes(&upper));
+}
+
+bool option_next(reader *options, uint16_t *code, cc_bytes *data)
+{
+    if (options->rest.size == 0)
         return false;
-    /* ldns 1.8 writes a key's name without making room. Two bytes may give ",no-default-alpn". */
-    enum { MOST_TEXT_FOR_A_BYTE = 8 };
-    if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_SVCPARAMS &&
-        !ldns_buffer_reserve(text, ldns_rdf_size(field) * MOST_TEXT_FOR_A_BYTE))
-        return false;
-    return ldns_rdf2buffer_str(text, field) == LDNS_STATUS_OK;
+    *code = (uint16_t)take_number(options, 2);
+    *data = take_block(options, LENGTH_SIZE).rest;
+    return !options->failed;
 }
 
-static void format_field(const ldns_rdf *field, ldns_buffer *text)
+bool options_are_whole(cc_bytes options)
 {
-    if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_DNAME) {
-        char name[MAX_NAME_TEXT];
-        size_t size = name_format(field_bytes(field), ESCAPE_SPECIALS, name);
-        if (ldns_buffer_reserve(text, size))
-            ldns_buffer_write(text, name, size);
-        return;
-    }
-    size_t start = ldns_buffer_position(text);
-    if (!format_with_ldns(field, text)) {
-        ldns_buffer_set_position(text, start);
-        ldns_rdf2buffer_str_unknown(text, field);
-    }
-    while (ldns_buffer_position(text) > start && ldns_buffer_current(text)[-1] == ' ')
-        ldns_buffer_skip(text, -1);
-}
-
-static void add_space(ldns_buffer *text)
-{
-    if (ldns_buffer_reserve(text, 1))
-        ldns_buffer_write_u8(text, ' ');
-}
-
-void record_format(const ldns_rr *record, ldns_buffer *text)
-{
-    format_field(ldns_rr_owner(record), text);
-    ldns_buffer_printf(text, " %" PRIu32 " ", ldns_rr_ttl(record));
-    ldns_rr_class2buffer_str(text, ldns_rr_get_class(record));
-    add_space(text);
-    ldns_rr_type2buffer_str(text, ldns_rr_get_type(record));
-    for (size_t i = 0; i < ldns_rr_rd_count(record); i++) {
-        add_space(text);
-        format_field(ldns_rr_rdf(record, i), text);
-    }
+    reader in = read_from(options);
+    while (option_next(&in, &(uint16_t){0}, &(cc_bytes){0}))
+        continue;
+    return !in.failed;
 }

@@ -46,9 +46,39 @@ const char *name_parse(cc_bytes text, wire_name *name)
     return NULL;
 }
 
+bool name_read(cc_bytes message, size_t *at, wire_name *name)
+{
+    enum { POINTER = 0xc0, MOST_POINTERS = 256 };
+    size_t next = *at, pointers = 0;
+    name->size = 0;
+    while (next < message.size) {
+        size_t length = message.data[next];
+        if (length >= POINTER && next + 1 < message.size && pointers < MOST_POINTERS) {
+            if (pointers++ == 0)
+                *at = next + 2;
+            next = (length - POINTER) << 8 | message.data[next + 1];
+            if (next == 0)
+                return false;
+            continue;
+        }
+        if (length > MAX_LABEL_SIZE || next + length >= message.size ||
+            name->size + length >= MAX_NAME_SIZE)
+            return false;
+        memcpy(name->octets + name->size, message.data + next, length + 1);
+        name->size += length + 1;
+        next += length + 1;
+        if (length == 0) {
+            *at = pointers ? *at : next;
+            return true;
+        }
+    }
+    return false;
+}
+
 static size_t format_octet(uint8_t octet, name_escapes escapes, char *text)
 {
-    if (!isalnum(octet) && octet != '-' && octet != '_' && octet != '*') {
+    if ((octet < 'a' || octet > 'z') && !isalnum(octet) && octet != '-' && octet != '_' &&
+        octet != '*') {
         if (escapes == ESCAPE_ALL_PUNCTUATION || octet <= ' ' || octet > '~')
             return (size_t)snprintf(text, sizeof "\\255", "\\%03u", octet);
         if (strchr("\"$().;@\\", octet))

@@ -19,6 +19,14 @@ typedef enum {
 /* The name is absolute with or without its last dot. Returns NULL, or why it cannot be encoded. */
 const char *name_parse(cc_bytes text, wire_name *name);
 
+/* Reads the name at `*at` in a message, follows its pointers, and moves past it. */
+bool name_read(cc_bytes message, size_t *at, wire_name *name);
+
+static inline cc_bytes name_bytes(const wire_name *name)
+{
+    return (cc_bytes){name->octets, name->size};
+}
+
 /* These take a well-formed name with no pointers. */
 size_t name_format(cc_bytes name, name_escapes escapes, char text[MAX_NAME_TEXT]);
 void name_lower(uint8_t *octets, size_t size);

@@ -1,171 +1,194 @@
 #include "query.h"
 
-#include "dns.h"
-#include "layout.h"
+#include "query_records.h"
+#include "zone.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-enum { DNSSEC_OK = 0x8000, MAX_DATAGRAM = 65507 };
+enum { MAX_DATAGRAM = 65507 };
 
-static const char *const QUESTION_KEYS[] = {"name",  "type", "class",        "opcode",
-                                            "flags", "edns", "edns_version", "dnssec_ok"};
+static const char *const SENDING_KEYS[] = {"raw", "transport", "connection", "pause_after", NULL};
+static const char *const OPT_KEYS[] = {"edns_version", "dnssec_ok", "edns_flags", "edns_options",
+                                       NULL};
+static const char *const QUESTION_KEYS[] = {"name", "type", "class", NULL};
+static const char *const LIST_KEYS[] = {"questions", "answer", "authority", "additional", NULL};
 
-typedef struct {
-    cc_plan *plan;
-    const cc_value *given;
-    size_t index;
-} source;
-
-static bool reject(const source *from, const char *key, const char *reason)
+/* The first of the query's keys that is among these, or that is not; or NULL. */
+static const char *find_key(const source *from, const char *const *keys, bool among)
 {
-    char path[64];
-    snprintf(path, sizeof path, "queries[%zu].%s", from->index, key);
-    host->reject(from->plan, path, "%s", reason);
-    return false;
-}
-
-static int type_named(const char *name)
-{
-    return (int)ldns_get_rr_type_by_name(name);
-}
-
-static int class_named(const char *name)
-{
-    return (int)ldns_get_rr_class_by_name(name);
-}
-
-/* A number, a mnemonic, or RFC 3597's prefix and number. Returns -1 for anything else. */
-static long read_code(const cc_value *value, const char *prefix, int (*named)(const char *))
-{
-    if (host->kind(value) == CC_INTEGER)
-        return (long)host->integer(value, -1);
-    const char *text = host->text(value, "");
-    size_t skipped = strlen(prefix);
-    if (strncasecmp(text, prefix, skipped) == 0) {
-        char *end;
-        long code = strtol(text + skipped, &end, 10);
-        return isdigit((unsigned char)text[skipped]) && !*end && code <= UINT16_MAX ? code : -1;
-    }
-    int code = strcmp(text, "*") == 0 ? named("ANY") : named(text);
-    return code > 0 ? code : -1;
+    const char *key = host->next_key(from->given, NULL);
+    while (key && word_is_among(text_bytes(key), keys) != among)
+        key = host->next_key(from->given, key);
+    return key;
 }
 
 static uint16_t read_flags(const cc_value *given)
 {
-    static const struct {
-        const char *name;
-        unsigned bit;
-    } known[] = {{"qr", FLAG_QR}, {"aa", FLAG_AA}, {"tc", FLAG_TC}, {"rd", FLAG_RD},
-                 {"ra", FLAG_RA}, {"z", FLAG_Z},   {"ad", FLAG_AD}, {"cd", FLAG_CD}};
     unsigned flags = (unsigned)host->integer(host->member(given, "opcode"), 0) << OPCODE_SHIFT;
     const cc_value *names = host->member(given, "flags");
     for (size_t i = 0; i < host->length(names); i++)
-        for (size_t k = 0; k < COUNT(known); k++)
-            if (strcmp(host->text(host->element(names, i), ""), known[k].name) == 0)
-                flags |= known[k].bit;
+        for (size_t k = 0; k < COUNT(HEADER_FLAGS); k++)
+            if (strcmp(host->text(host->element(names, i), ""), HEADER_FLAGS[k].name) == 0)
+                flags |= HEADER_FLAGS[k].bit;
     return (uint16_t)flags;
 }
 
-/* The copy can be changed, since renaming overwrites the name in it. Frees `framed`. */
-static uint8_t *keep_message(cc_plan *plan, query *encoded, writer *framed)
+static void put_opt(writer *out, const source *from)
 {
-    uint8_t *kept = memcpy(host->allocate(plan, framed->size), framed->data, framed->size);
-    encoded->framed = (cc_bytes){kept, framed->size};
-    encoded->message = rest_from(encoded->framed, LENGTH_SIZE);
-    writer_free(framed);
-    return kept + LENGTH_SIZE;
-}
-
-static bool encode_raw(const source *from, query *encoded)
-{
-    for (size_t i = 0; i < COUNT(QUESTION_KEYS); i++)
-        if (host->member(from->given, QUESTION_KEYS[i]))
-            return reject(from, QUESTION_KEYS[i], "cannot stand beside raw");
-    cc_bytes raw = host->bytes(from->plan, host->member(from->given, "raw"));
-    if (raw.size > (encoded->transport == CC_STREAM ? UINT16_MAX : MAX_DATAGRAM))
-        return reject(from, "raw", "is longer than the 65507 octets of UDP or the 65535 of TCP");
-    writer framed = {0};
-    put_block(&framed, LENGTH_SIZE, raw);
-    keep_message(from->plan, encoded, &framed);
-    uint8_t header[HEADER_SIZE] = {0};
-    memcpy(header, encoded->message.data, first_bytes(raw, HEADER_SIZE).size);
-    encoded->id = ldns_read_uint16(header + ID_AT);
-    encoded->flags = ldns_read_uint16(header + FLAGS_AT);
-    /* Any additional record might offer a larger size. */
-    encoded->may_have_opt = ldns_read_uint16(header + ADDITIONAL_COUNT_AT) > 0;
-    encoded->reply_limit = encoded->may_have_opt ? UINT16_MAX : PLAIN_DATAGRAM_LIMIT;
-    return true;
-}
-
-static void put_header(writer *out, const query *encoded)
-{
-    put_number(out, 2, encoded->id);
-    put_number(out, 2, encoded->flags);
-    put_number(out, 2, 1); /* questions */
-    put_number(out, 4, 0); /* answers and authorities */
-    put_number(out, 2, encoded->may_have_opt);
-}
-
-static void put_opt(writer *out, const cc_value *given, size_t offered)
-{
+    const cc_value *given = from->given, *options = host->member(given, "edns_options");
     put_number(out, 1, 0); /* the root */
     put_number(out, 2, LDNS_RR_TYPE_OPT);
-    put_number(out, 2, offered);
+    put_number(out, 2, (uint64_t)host->integer(host->member(given, "edns"), 0));
     put_number(out, 2, (uint64_t)host->integer(host->member(given, "edns_version"), 0));
-    put_number(out, 2, host->boolean(host->member(given, "dnssec_ok"), false) ? DNSSEC_OK : 0);
-    put_block(out, 2, (cc_bytes){0}); /* options */
+    put_number(out, 2,
+               (uint64_t)host->integer(host->member(given, "edns_flags"), 0) |
+                   (host->boolean(host->member(given, "dnssec_ok"), false) ? DNSSEC_OK : 0));
+    length_field length = begin_block(out, LENGTH_SIZE);
+    for (size_t i = 0; i < host->length(options); i++) {
+        const cc_value *option = host->element(options, i);
+        put_number(out, 2, (uint64_t)host->integer(host->member(option, "code"), 0));
+        put_block(out, LENGTH_SIZE, host->bytes(from->plan, host->member(option, "data")));
+    }
+    end_block(out, length);
 }
 
-static bool encode_question(const source *from, query *encoded)
+static bool put_list(writer *out, const source *from, section place, const cc_value *list)
 {
-    const cc_value *given = from->given, *class_value = host->member(given, "class");
-    if (!host->member(given, "name"))
-        return reject(from, "name", "is missing, and so is raw");
-    wire_name name;
-    const char *wrong = name_parse(host->bytes(from->plan, host->member(given, "name")), &name);
-    if (wrong)
-        return reject(from, "name", wrong);
-    long type = read_code(host->member(given, "type"), "TYPE", type_named);
-    if (type < 0)
-        return reject(from, "type", "must be a mnemonic such as AAAA, or a number up to 65535");
-    long class = class_value ? read_code(class_value, "CLASS", class_named) : LDNS_RR_CLASS_IN;
-    if (class < 0)
-        return reject(from, "class", "must be a mnemonic such as CH, or a number up to 65535");
-    bool has_opt = host->member(given, "edns");
-    if (!has_opt && (host->member(given, "edns_version") || host->member(given, "dnssec_ok")))
-        return reject(from, "edns", "is needed beside edns_version or dnssec_ok");
-    size_t offered = (size_t)host->integer(host->member(given, "edns"), 0);
-
-    encoded->flags = read_flags(given);
-    encoded->type = (uint16_t)type;
-    encoded->name_size = name.size;
-    encoded->may_have_opt = has_opt;
-    /* An offer below 512 counts as 512 (RFC 6891, 6.2.3). */
-    encoded->reply_limit = offered > PLAIN_DATAGRAM_LIMIT ? offered : PLAIN_DATAGRAM_LIMIT;
-
-    writer framed = {0};
-    length_field length = begin_block(&framed, LENGTH_SIZE);
-    put_header(&framed, encoded);
-    put_bytes(&framed, (cc_bytes){name.octets, name.size});
-    put_number(&framed, 2, (uint64_t)type);
-    put_number(&framed, 2, (uint64_t) class);
-    if (has_opt)
-        put_opt(&framed, given, offered);
-    end_block(&framed, length);
-    encoded->name = keep_message(from->plan, encoded, &framed) + HEADER_SIZE;
+    source element = *from;
+    element.list = LIST_KEYS[place];
+    for (element.index = 0; element.index < host->length(list); element.index++) {
+        element.given = host->element(list, element.index);
+        if (!(place == QUESTION ? put_question : put_record)(out, &element))
+            return false;
+    }
     return true;
 }
 
-bool query_encode(cc_plan *plan, const cc_value *given, size_t index, uint16_t id, query *encoded)
+/* The OPT record opens its section, so that a signature can end it. */
+static bool put_message(writer *out, const source *from, uint16_t id, bool *has_one_name)
 {
-    encoded->id = id;
-    source from = {plan, given, index};
-    bool tcp = strcmp(host->text(host->member(given, "transport"), "udp"), "tcp") == 0;
-    encoded->transport = tcp ? CC_STREAM : CC_DATAGRAM;
-    return host->member(given, "raw") ? encode_raw(&from, encoded)
-                                      : encode_question(&from, encoded);
+    bool has_lists = find_key(from, LIST_KEYS, true), has_opt = host->member(from->given, "edns");
+    const cc_value *lists[SECTION_COUNT] = {0};
+    for (section place = QUESTION; has_lists && place < SECTION_COUNT; place++)
+        lists[place] = host->member(from->given, LIST_KEYS[place]);
+    if (lists[QUESTION] && find_key(from, QUESTION_KEYS, true))
+        return reject(from, find_key(from, QUESTION_KEYS, true), "cannot stand beside questions");
+    if (!lists[QUESTION] && !host->member(from->given, "name"))
+        return reject(from, "name", "is missing, and so is raw");
+    if (!has_opt && find_key(from, OPT_KEYS, true))
+        return reject(from, "edns", "is needed beside the other keys of the OPT record");
+    *has_one_name = !has_lists;
+    put_number(out, 2, id);
+    put_number(out, 2, read_flags(from->given));
+    for (section place = QUESTION; place < SECTION_COUNT; place++)
+        put_number(out, 2,
+                   host->length(lists[place]) + (place == QUESTION && !lists[place]) +
+                       (place == ADDITIONAL && has_opt));
+    if (!lists[QUESTION] && !put_question(out, from))
+        return false;
+    for (section place = QUESTION; place < SECTION_COUNT; place++) {
+        if (place == ADDITIONAL && has_opt)
+            put_opt(out, from);
+        if (!put_list(out, from, place, lists[place]))
+            return false;
+    }
+    return true;
+}
+
+static bool put_raw(writer *out, const source *from)
+{
+    const char *other = find_key(from, SENDING_KEYS, false);
+    if (other)
+        return reject(from, other, "cannot stand beside raw");
+    put_bytes(out, host->bytes(from->plan, host->member(from->given, "raw")));
+    return true;
+}
+
+static query_content content_of(cc_plan *plan, cc_bytes wire)
+{
+    if (wire.size < HEADER_SIZE)
+        return (query_content){.is_malformed = true};
+    message read = message_decode(wire, &(renaming){0});
+    query_content says = {
+        .is_malformed = read.malformed,
+        .is_sound = !read.malformed && !read.has_trailing_bytes && !(read.flags & FLAG_QR),
+        .opt = read.opt,
+        .opt_count = read.opt.present + count_of_type(&read, ANSWER, ADDITIONAL, LDNS_RR_TYPE_OPT),
+        .has_tsig = count_of_type(&read, ANSWER, ADDITIONAL, LDNS_RR_TYPE_TSIG) > 0};
+    says.is_plain = says.is_sound && !(read.flags & OPCODE_BITS) && count_in(&read, QUESTION) == 1;
+    if (count_in(&read, QUESTION) > 0) {
+        const record *question = first_of(&read, QUESTION);
+        says.name = host->join(plan, &question->owner, 1);
+        says.type = question->type;
+        says.class = question->class;
+    }
+    message_free(&read);
+    return says;
+}
+
+/* The copy can be changed, since renaming overwrites the name in it. */
+static void keep_message(cc_plan *plan, query *encoded, cc_bytes framed, bool has_one_name)
+{
+    uint8_t *kept = memcpy(host->allocate(plan, framed.size), framed.data, framed.size);
+    encoded->framed = (cc_bytes){kept, framed.size};
+    encoded->message = rest_from(encoded->framed, LENGTH_SIZE);
+    uint8_t header[HEADER_SIZE] = {0};
+    memcpy(header, encoded->message.data, first_bytes(encoded->message, HEADER_SIZE).size);
+    encoded->id = ldns_read_uint16(header + ID_AT);
+    encoded->flags = ldns_read_uint16(header + FLAGS_AT);
+    encoded->says = content_of(plan, encoded->message);
+    if (has_one_name) {
+        encoded->name = kept + LENGTH_SIZE + HEADER_SIZE;
+        while (encoded->name[encoded->name_size++])
+            encoded->name_size += encoded->name[encoded->name_size - 1];
+    }
+    const query_content *says = &encoded->says;
+    /* Where the query is not understood here, a server might find any offer in it. */
+    bool unclear = (says->is_malformed && ldns_read_uint16(header + ADDITIONAL_COUNT_AT) > 0) ||
+                   says->opt_count > says->opt.present;
+    encoded->may_have_opt = unclear || says->opt.present;
+    /* An offer below 512 counts as 512 (RFC 6891, 6.2.3). */
+    encoded->reply_limit = unclear                                     ? UINT16_MAX
+                           : says->opt.udp_size > PLAIN_DATAGRAM_LIMIT ? says->opt.udp_size
+                                                                       : PLAIN_DATAGRAM_LIMIT;
+}
+
+static bool read_sending(const source *from, query *encoded)
+{
+    const char *transport = host->text(host->member(from->given, "transport"), "udp");
+    const char *use = host->text(host->member(from->given, "connection"), "new");
+    encoded->transport = strcmp(transport, "tcp") == 0 ? CC_STREAM : CC_DATAGRAM;
+    encoded->connection = strcmp(use, "new") == 0      ? CONNECTION_NEW
+                          : strcmp(use, "reused") == 0 ? CONNECTION_REUSED
+                                                       : CONNECTION_PIPELINED;
+    encoded->pause_after = (size_t)host->integer(host->member(from->given, "pause_after"), 0);
+    if (encoded->pause_after && encoded->transport != CC_STREAM)
+        return reject(from, "pause_after", "needs the transport tcp");
+    if (encoded->connection != CONNECTION_NEW &&
+        (encoded->transport != CC_STREAM || from->query_index == 0 ||
+         encoded[-1].transport != CC_STREAM))
+        return reject(from, "connection", "needs the transport tcp, here and in the query before");
+    return true;
+}
+
+bool query_encode(cc_plan *plan, const cc_value *queries, size_t index, uint16_t id, query *encoded)
+{
+    encoded += index;
+    source from = {.plan = plan, .given = host->element(queries, index), .query_index = index};
+    bool is_raw = host->member(from.given, "raw"), has_one_name = false;
+    writer framed = {0};
+    length_field length = begin_block(&framed, LENGTH_SIZE);
+    bool good = read_sending(&from, encoded) &&
+                (is_raw ? put_raw(&framed, &from) : put_message(&framed, &from, id, &has_one_name));
+    end_block(&framed, length);
+    if (good && (framed.overflowed ||
+                 (encoded->transport == CC_DATAGRAM && framed.size - LENGTH_SIZE > MAX_DATAGRAM)))
+        good = reject(&from, is_raw ? "raw" : "",
+                      "is longer than the 65507 octets of UDP or the 65535 of TCP");
+    if (good && encoded->pause_after >= framed.size)
+        good = reject(&from, "pause_after", "must be less than the query's size with its length");
+    if (good)
+        keep_message(plan, encoded, written(&framed), has_one_name);
+    writer_free(&framed);
+    return good;
 }

@@ -2,22 +2,39 @@
 #ifndef DNS_QUERY_H
 #define DNS_QUERY_H
 
-#include "name.h"
+#include "message.h"
 
+typedef enum { CONNECTION_NEW, CONNECTION_REUSED, CONNECTION_PIPELINED } connection_use;
+
+/* What a query says when it is decoded again, however the case wrote it. */
 typedef struct {
+    bool is_malformed;
+    bool is_sound; /* a whole message with nothing behind it, and no response */
+    bool is_plain; /* that, with the opcode QUERY and one question */
+    cc_bytes name; /* of its first question, as text and as written */
+    uint16_t type, class;
+    opt_record opt;
+    size_t opt_count; /* in all sections */
+    bool has_tsig;
+} query_content;
+
+typedef struct query {
     cc_transport transport;
-    cc_bytes framed;  /* the message behind its length, as TCP sends it */
-    cc_bytes message; /* within `framed` */
-    uint8_t *name;    /* within `message`; NULL in a raw one */
+    connection_use connection;
+    size_t pause_after; /* octets of `framed`; or 0 */
+    cc_bytes framed;    /* the message behind its length, as TCP sends it */
+    cc_bytes message;   /* within `framed` */
+    uint8_t *name;      /* within `message`, if that is its only name; or NULL */
     size_t name_size;
     uint16_t id, flags; /* 0 where a raw message is too short to have them */
-    uint16_t type;      /* 0 in a raw message */
+    query_content says;
     bool may_have_opt;
     size_t reply_limit; /* in octets */
 } query;
 
-/* Encodes element `index` of a case's queries, or rejects the case and returns false.
- * A raw message has its own id. */
-bool query_encode(cc_plan *plan, const cc_value *given, size_t index, uint16_t id, query *encoded);
+/* Encodes element `index` of a case's queries into that of `encoded`, or rejects the case and
+ * returns false. A raw message has its own id. */
+bool query_encode(cc_plan *plan, const cc_value *queries, size_t index, uint16_t id,
+                  query *encoded);
 
 #endif

@@ -83,9 +83,9 @@ static void note_short_name(survey *found, const zone_item *item)
 static bool item_is_renamed(survey *found, const zone_item *item)
 {
     cc_bytes text = item->text;
-    /* These bring in names that the text does not show. */
-    found->unsafe |=
-        word_is(text, "\\#") || word_is(text, "$INCLUDE") || word_is(text, "$GENERATE");
+    /* These bring in names, or hashes of names, that the text does not show. */
+    found->unsafe |= word_is(text, "\\#") || word_is(text, "$INCLUDE") ||
+                     word_is(text, "$GENERATE") || word_is(text, "NSEC3");
     note_labels(found, text);
     bool is_name = item->kind == ITEM_OWNER ||
                    (item->kind == ITEM_DATA && word_is_among(item->type, WITH_NAMES_AS_DATA));
@@ -107,11 +107,8 @@ static bool query_is_renamed(survey *found, const query *asked)
         found->unsafe = true;
         return false;
     }
-    char text[MAX_NAME_TEXT];
-    size_t size = name_format((cc_bytes){asked->name, asked->name_size}, ESCAPE_SPECIALS, text);
-    cc_bytes name = {(const uint8_t *)text, size};
-    note_labels(found, name);
-    return is_under_pivot(found, name);
+    note_labels(found, asked->says.name);
+    return is_under_pivot(found, asked->says.name);
 }
 
 static survey survey_origin(cc_bytes origin)
@@ -146,12 +143,16 @@ static uint8_t *copy_of(cc_plan *plan, cc_bytes bytes)
     return memcpy(host->allocate(plan, bytes.size + 1), bytes.data, bytes.size);
 }
 
+static void replace_letters(uint8_t *label, const uint8_t *letters)
+{
+    for (size_t i = 0; i < RENAMED_LETTERS; i++)
+        label[i] = isupper(label[i]) ? (uint8_t)toupper(letters[i]) : letters[i];
+}
+
 /* Text and wire agree on how far from a name's end its pivot starts. */
 static void overwrite(uint8_t *name_end, const survey *found, const renaming *chosen)
 {
-    uint8_t *label = name_end - found->tail.size;
-    for (size_t i = 0; i < RENAMED_LETTERS; i++)
-        label[i] = isupper(label[i]) ? (uint8_t)toupper(chosen->renamed[i]) : chosen->renamed[i];
+    replace_letters(name_end - found->tail.size, chosen->renamed);
 }
 
 static bool is_safe(survey *found, cc_bytes zone, const query *queries, size_t query_count)
@@ -203,6 +204,6 @@ renaming rename_case(cc_plan *plan, zone_setup *setup, query *queries, size_t qu
 void rename_back(const renaming *used, uint8_t *name)
 {
     for (uint8_t *label = name; *label; label += *label + 1)
-        if (*label == used->size && memcmp(label + 1, used->renamed, used->size) == 0)
-            memcpy(label + 1, used->written, used->size);
+        if (same_but_for_case((cc_bytes){label + 1, *label}, (cc_bytes){used->renamed, used->size}))
+            replace_letters(label + 1, used->written);
 }

@@ -6,7 +6,9 @@
 #ifndef DNS_RENAME_H
 #define DNS_RENAME_H
 
-#include "query.h"
+#include "name.h"
+
+struct query;
 
 enum { RENAMED_LETTERS = 3 };
 
@@ -21,9 +23,9 @@ typedef struct {
 } zone_setup;
 
 /* Renames the set-up and the queries, if the engine allows it and it cannot change an answer. */
-renaming rename_case(cc_plan *plan, zone_setup *setup, query *queries, size_t query_count);
+renaming rename_case(cc_plan *plan, zone_setup *setup, struct query *queries, size_t query_count);
 
-/* Maps back a name of a reply, which is in lower case. */
+/* Maps back a name of a reply, and keeps its letter case. */
 void rename_back(const renaming *used, uint8_t *name);
 
 #endif

@@ -78,21 +78,26 @@ bool word_is_among(cc_bytes word, const char *const *words)
     return *words;
 }
 
-const char *zone_family(cc_bytes zone)
+zone_traits zone_traits_of(cc_bytes zone)
 {
     static const char *const everyday[] = {"A",   "AAAA", "CNAME", "MX",      "NS",   "PTR",
                                            "SOA", "SRV",  "TXT",   "$ORIGIN", "$TTL", NULL};
     zone_reader scan = {.zone = zone};
     zone_item item;
-    bool has_soa = false;
+    zone_traits found = {0};
     while (zone_next(&scan, &item)) {
+        found.has_generic_data |= word_is(item.text, "\\#");
         if (item.kind != ITEM_TYPE)
             continue;
+        found.has_soa |= word_is(item.text, "SOA");
+        found.has_signatures |= word_is(item.text, "RRSIG");
+        found.has_nsec3 |= word_is(item.text, "NSEC3");
         if (!word_is_among(item.text, everyday))
-            return "rare types";
-        has_soa |= word_is(item.text, "SOA");
+            found.family = "rare types";
     }
-    if (!has_soa)
-        return "no SOA";
-    return memchr(zone.data, '\\', zone.size) ? "escapes" : "";
+    if (!found.family && !found.has_soa)
+        found.family = "no SOA";
+    if (!found.family)
+        found.family = memchr(zone.data, '\\', zone.size) ? "escapes" : "";
+    return found;
 }

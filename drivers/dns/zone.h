@@ -34,8 +34,13 @@ static inline bool word_is(cc_bytes word, const char *other)
     return same_but_for_case(word, text_bytes(other));
 }
 
-/* Names a group of zones that a server is likely to load or refuse alike. Wrong guesses cost only
- * time. */
-const char *zone_family(cc_bytes zone);
+typedef struct {
+    bool has_soa, has_signatures, has_nsec3, has_generic_data;
+    /* Names a group of zones that a server is likely to load or refuse alike. Wrong guesses cost
+     * only time. */
+    const char *family;
+} zone_traits;
+
+zone_traits zone_traits_of(cc_bytes zone);
 
 #endif
