@@ -1,8 +1,22 @@
 #include "case/candidates.h"
 
 #include "base/memory.h"
+#include "case/retouch.h"
 
 #include <stdlib.h>
+
+/* The ways are the moves, a cut of each grain in the change, and retouching. */
+enum { WAY_RETOUCH = MOVE_COUNT + GRAIN_COUNT };
+
+static const size_t ways_of_mutants[] = {MOVE_REVERT, WAY_RETOUCH, MOVE_DROP, MOVE_ADOPT};
+
+/* A mutant's change keeps this many edits, since together they name the cause. */
+enum { EDITS_KEPT = 2, MOST_ENDS_TRIED = 32 };
+
+size_t ways_of(const freedom *allowed)
+{
+    return allowed->of_mutant ? COUNT_OF(ways_of_mutants) : WAY_RETOUCH;
+}
 
 /* The option of a move: some places that follow one another. */
 typedef struct {
@@ -13,13 +27,15 @@ bool pair_is_smaller(pair_size a, pair_size b)
 {
     if (a.edits != b.edits)
         return a.edits < b.edits;
-    return a.changed_bytes != b.changed_bytes ? a.changed_bytes < b.changed_bytes
-                                              : a.weight < b.weight;
+    if (a.changed_bytes != b.changed_bytes)
+        return a.changed_bytes < b.changed_bytes;
+    return a.oddness != b.oddness ? a.oddness < b.oddness : a.weight < b.weight;
 }
 
-static pair_size size_of(const place *change)
+static pair_size size_of(const place *change, size_t way)
 {
     return (pair_size){change->edits, change->removed + change->added,
+                       way == WAY_RETOUCH ? input_oddness(change->schema, change->after) : 0,
                        input_weight(change->schema, change->after)};
 }
 
@@ -30,13 +46,17 @@ static place *change_of(const json_t *schema, json_t *pair)
                           json_array_get(pair, 1));
 }
 
+static void add_span(list *options, size_t first, size_t past)
+{
+    span *added = allocate(sizeof *added);
+    *added = (span){first, past};
+    list_add(options, added);
+}
+
 static void add_spans(list *options, size_t count, size_t length, size_t stride)
 {
-    for (size_t first = 0; first + length / 2 < count; first += stride) {
-        span *added = allocate(sizeof *added);
-        *added = (span){first, first + length < count ? first + length : count};
-        list_add(options, added);
-    }
+    for (size_t first = 0; first + length / 2 < count; first += stride)
+        add_span(options, first, first + length < count ? first + length : count);
 }
 
 /* All places, then halves and so on. Any two neighbours are tried, as one may need the other. */
@@ -49,11 +69,39 @@ static void list_spans(list *options, size_t count)
         add_spans(options, count, length, length > 2 ? length : 1);
 }
 
-void candidates_list(candidates *made, const json_t *schema, json_t *pair, const freedom *allowed,
-                     size_t way)
+/* A whole message at either end seldom fills a half or a quarter. */
+static void list_ends(list *options, size_t count)
 {
-    *made =
-        (candidates){.schema = schema, .pair = pair, .way = way, .change = change_of(schema, pair)};
+    for (size_t length = 3; length < count && length <= MOST_ENDS_TRIED; length++) {
+        add_span(options, 0, length);
+        add_span(options, count - length, count);
+    }
+}
+
+static void list_for_mutant(candidates *made)
+{
+    if (made->way == WAY_RETOUCH) {
+        retouches_list(made->change, &made->all);
+    } else if (made->way != MOVE_ADOPT || made->change->edits > EDITS_KEPT) {
+        change_list_places(made->change, (move)made->way, NULL, &made->places);
+        list_ends(&made->all, made->way == MOVE_DROP ? made->places.count : 0);
+        list_spans(&made->all, made->places.count);
+    }
+}
+
+void candidates_list(candidates *made, const json_t *schema, json_t *pair, const freedom *allowed,
+                     size_t turn)
+{
+    size_t way = allowed->of_mutant ? ways_of_mutants[turn] : turn;
+    *made = (candidates){.combine = way != WAY_RETOUCH,
+                         .schema = schema,
+                         .pair = pair,
+                         .way = way,
+                         .change = change_of(schema, pair)};
+    if (allowed->of_mutant) {
+        list_for_mutant(made);
+        return;
+    }
     bool has_ordinary = made->change->before != NULL;
     bool cuts = allowed->cuts_change &&
                 (allowed->cuts_far_change || (has_ordinary && change_is_small(made->change)));
@@ -93,20 +141,29 @@ static size_t empty_texts_in(json_t *value)
     return count;
 }
 
+static json_t *pair_with(candidates *from, const list *chosen)
+{
+    if (from->way < MOVE_COUNT)
+        return after_moves(from, chosen);
+    json_t *faulty = json_array_get(from->pair, 1);
+    return json_pack(
+        "[Oo]", json_array_get(from->pair, 0),
+        from->way == WAY_RETOUCH
+            ? retouch_apply(from->schema, faulty, chosen->items[0])
+            : cuts_apply(from->schema, faulty, (const cut *const *)chosen->items, chosen->count));
+}
+
 json_t *candidates_apply(candidates *from, const list *chosen, pair_size *size)
 {
-    bool is_cut = from->way >= MOVE_COUNT;
-    json_t *faulty = json_array_get(from->pair, 1);
-    json_t *pair = is_cut ? json_pack("[Oo]", json_array_get(from->pair, 0),
-                                      cuts_apply(from->schema, faulty,
-                                                 (const cut *const *)chosen->items, chosen->count))
-                          : after_moves(from, chosen);
+    bool is_cut = from->way >= MOVE_COUNT && from->way != WAY_RETOUCH;
+    json_t *faulty = json_array_get(from->pair, 1), *pair = pair_with(from, chosen);
     place *change = change_of(from->schema, pair);
-    *size = size_of(change);
+    *size = size_of(change, from->way);
     /* A value that is cut into what the two share, or to nothing, is a new reason to refuse. */
     bool mangles = is_cut && (change->removed > from->change->removed ||
                               empty_texts_in(change->after) > empty_texts_in(faulty));
-    bool smaller = change->edits && !mangles && pair_is_smaller(*size, size_of(from->change));
+    bool smaller =
+        change->edits && !mangles && pair_is_smaller(*size, size_of(from->change, from->way));
     place_free(change);
     if (smaller)
         return pair;

@@ -49,12 +49,7 @@ bool solo_run(solo *self, catalog *known, const target *chosen, const target *or
     mode.isolate = true;
     mode.record_size = (size_t)4 * MAX_RECEIVED_SIZE;
     pass_run_list(self->fleet, mode, &(list){(void *[]){self->job}, 1, 1});
-    const failure *fault = fleet_fault(self->fleet, 0);
-    if (interrupted())
-        failure_set(why, STATUS_INTERRUPTED, "interrupted");
-    else if (fault)
-        failure_set(why, STATUS_SETUP, "the target %s: %s", chosen->name, fault->message);
-    return !fault && !interrupted();
+    return fleet_check(self->fleet, why);
 }
 
 static void print_log_text(const char *text, size_t size)

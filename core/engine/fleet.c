@@ -191,6 +191,19 @@ const failure *fleet_fault(fleet *targets, size_t index)
     return schedule_fault(&targets->schedule, index);
 }
 
+bool fleet_check(fleet *targets, failure *why)
+{
+    if (interrupted()) {
+        failure_set(why, STATUS_INTERRUPTED, "interrupted");
+        return false;
+    }
+    for (size_t i = 0; i < targets->count; i++)
+        if (fleet_fault(targets, i))
+            return setup_failed(why, "the target %s: %s", targets->members[i].target->name,
+                                fleet_fault(targets, i)->message);
+    return true;
+}
+
 void fleet_start(fleet *targets)
 {
     for (size_t i = 0; i < targets->worker_count; i++) {

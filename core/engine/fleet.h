@@ -32,6 +32,8 @@ MUST_CHECK fleet *fleet_open(const list *targets, const list *drivers, size_t th
 void fleet_dismiss(fleet *targets);
 void fleet_close(fleet *targets);
 const failure *fleet_fault(fleet *targets, size_t index);
+/* Fails after an interrupt, or if any target is out of the run. */
+MUST_CHECK bool fleet_check(fleet *targets, failure *why);
 
 /* Starts and stops the threads, for pass.c. */
 void fleet_start(fleet *targets);

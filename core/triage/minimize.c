@@ -29,7 +29,7 @@ static job *run_alone(const minimizer *order, pair_side side, json_t *input, siz
         return NULL;
     run_mode mode = {.isolate = true, .record_size = TRANSCRIPT_SIZE, .timeout_ms = timeout_ms};
     pass_run_list(order->fleet, mode, &(list){(void *[]){alone}, 1, 1});
-    if (minimizer_check_fleet(order, why))
+    if (fleet_check(order->fleet, why))
         return alone;
     job_free(alone);
     return NULL;
@@ -134,7 +134,7 @@ static bool try_parts_as_ordinary(minimizing *self, failure *why)
     }
     list_free(&jobs, job_free);
     numbering_free(&numbers);
-    return minimizer_check_fleet(order, why);
+    return fleet_check(order->fleet, why);
 }
 
 /* The suspects must answer the run's case as they did, when they were seen to be right. */

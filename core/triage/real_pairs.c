@@ -1,6 +1,5 @@
 #include "triage/real_pairs.h"
 
-#include "base/interrupt.h"
 #include "triage/controls.h"
 
 #include <string.h>
@@ -19,15 +18,7 @@ bool real_pairs_open(real_pairs *self, const list *targets, const list *drivers,
     list controls = {0};
     bool good = controls_run(self->fleet, &self->names, (run_mode){0}, &controls, why);
     list_free(&controls, job_free);
-    if (good && interrupted())
-        failure_set(why, STATUS_INTERRUPTED, "interrupted");
-    good &= !interrupted();
-    for (size_t i = 0; good && i < targets->count; i++) {
-        const failure *fault = fleet_fault(self->fleet, i);
-        good =
-            !fault || setup_failed(why, "the target %s: %s", self->names.names[i], fault->message);
-    }
-    return good;
+    return good && fleet_check(self->fleet, why);
 }
 
 job *real_pair_job(const real_pairs *self, json_t *test_case, const char *proxy, const char *origin,

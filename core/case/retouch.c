@@ -1,0 +1,192 @@
+#include "case/retouch.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "case/hunks.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SINGLE_BYTES = 24, FINEST_SHARE = 16 };
+
+/* Plainest first. Where a flaw takes any of many bytes, all its cases end at the same one. */
+static const char plain_bytes[] = "x0 \x01\x80(\t\v\x1f\0\x7f!\"#$%&')*+,-./:;<=>?@[\\]^_`{|}~";
+enum { PLAIN_BYTES = sizeof plain_bytes - 1, PLAIN_KINDS = 11 };
+
+/* Puts other bytes in place of some of a text. */
+struct retouch {
+    const json_t *node;
+    size_t start, end;
+    size_t size;
+    char bytes[];
+};
+
+typedef struct {
+    list *options;
+    const json_t *node;
+    const char *before, *after;
+    bool is_text;
+} listing;
+
+static size_t rank_of(char byte)
+{
+    const char *known = memchr(plain_bytes, byte, PLAIN_BYTES);
+    return known ? (size_t)(known - plain_bytes) : PLAIN_BYTES;
+}
+
+static void add_option(const listing *text, size_t start, size_t end, const char *bytes,
+                       size_t size)
+{
+    retouch *added = allocate(sizeof *added + size);
+    *added = (retouch){text->node, start, end, size};
+    memcpy(added->bytes, bytes, size);
+    list_add(text->options, added);
+}
+
+static void list_stand_ins(const listing *text, size_t at)
+{
+    size_t rank = rank_of(text->after[at]);
+    /* One sign may stand for another; for other bytes, the kinds are enough. */
+    if (!ispunct((unsigned char)text->after[at]) && rank > PLAIN_KINDS)
+        rank = PLAIN_KINDS;
+    for (size_t i = 0; i < rank; i++)
+        add_option(text, at, at + 1, plain_bytes + i, 1);
+}
+
+/* Halves, quarters and so on from either end; and of a short one, each byte. */
+static void list_cuts(const listing *text, size_t start, size_t size)
+{
+    size_t end = start + size;
+    for (size_t part = size / 2; part > 1 && part * FINEST_SHARE >= size; part /= 2) {
+        add_option(text, start, start + part, "", 0);
+        add_option(text, end - part, end, "", 0);
+        add_option(text, start + size / 2, start + size / 2 + part, "", 0);
+    }
+    for (size_t kept = 2; kept < size / 2; kept *= 2)
+        add_option(text, start + kept, end, "", 0);
+    for (size_t at = start; size > 1 && size <= MOST_SINGLE_BYTES && at < end; at++)
+        if (at == start || text->after[at] != text->after[at - 1])
+            add_option(text, at, at + 1, "", 0);
+}
+
+/* New lines keep their words whole, so that they still read as what they are. */
+static void list_in_new_lines(const listing *text, size_t start, size_t end)
+{
+    for (size_t at = start, past, count = 0; at < end && count < MOST_SINGLE_BYTES; at = past) {
+        bool is_word = isalnum((unsigned char)text->after[at]);
+        for (past = at + 1; past < end && (is_word ? isalnum((unsigned char)text->after[past])
+                                                   : text->after[past] == text->after[at]);)
+            past++;
+        bool ends_line =
+            text->after[at] == '\n' || (text->after[at] == '\r' && text->after[past] == '\n');
+        if (ends_line)
+            continue;
+        count++;
+        add_option(text, at, past, "", 0);
+        if (past - at > MOST_SINGLE_BYTES)
+            list_cuts(text, at, past - at);
+        if (!isprint((unsigned char)text->after[at]))
+            list_stand_ins(text, at);
+    }
+}
+
+static void list_in_hunk(const listing *text, hunk part, bool is_new)
+{
+    const char *old = text->before + part.from, *new = text->after + part.to;
+    size_t end = part.to + part.added;
+    add_option(text, part.to, end, old, part.removed);
+    if (text->is_text && !part.removed &&
+        (is_new || (part.added > 2 && new[part.added - 1] == '\n'))) {
+        list_in_new_lines(text, part.to, end);
+        return;
+    }
+    if (part.removed && part.added) {
+        add_option(text, part.to, end, "", 0);
+        add_option(text, part.to, part.to, old, part.removed);
+        add_option(text, end, end, old, part.removed);
+    }
+    for (size_t size = 1; size < part.removed; size *= 2) {
+        add_option(text, part.to, part.to, old, part.removed - size);
+        add_option(text, end, end, old + size, part.removed - size);
+    }
+    list_cuts(text, part.to, part.added);
+    for (size_t i = 0; part.added > 1 && i < part.added && i < MOST_SINGLE_BYTES; i++)
+        if (!memchr(new, new[i], i))
+            add_option(text, part.to, end, new + i, 1);
+    if (part.added > 1)
+        add_option(text, part.to, end, plain_bytes, 1);
+    if (part.added == 1)
+        list_stand_ins(text, part.to);
+}
+
+static void list_in_value(list *options, const json_t *schema, json_t *before, json_t *after)
+{
+    const json_t *own = schema_that_fits(schema, after);
+    buffer old = {0}, new = {0};
+    if (!after || json_equal(before, after) || json_object_get(own, "enum"))
+        return;
+    if (typed_bytes(own, after, &new)) {
+        bool is_new = !typed_bytes(schema_that_fits(schema, before), before, &old);
+        listing text = {options, after, buffer_text(&old), buffer_text(&new), is_text(&new)};
+        hunk hunks[MAX_HUNKS];
+        for (size_t i = 0, count = hunks_between(&old, &new, hunks); i < count; i++)
+            list_in_hunk(&text, hunks[i], is_new);
+    } else {
+        const char *key;
+        json_t *inner;
+        json_object_foreach (after, key, inner)
+            list_in_value(options, member_schema(own, key), json_object_get(before, key), inner);
+        for (size_t i = 0; i < json_array_size(after); i++)
+            list_in_value(options, element_schema(own, i), json_array_get(before, i),
+                          json_array_get(after, i));
+    }
+    buffer_free(&old);
+    buffer_free(&new);
+}
+
+void retouches_list(const place *change, list *options)
+{
+    if (change->edits && (change->form == FORM_VALUE || change->form == FORM_LINES))
+        list_in_value(options, change->schema,
+                      change->before || !change->key ? change->before
+                                                     : json_object_get(change->schema, "default"),
+                      change->after);
+    for (size_t i = 0; change->edits && change->form != FORM_LINES && i < change->parts.count; i++)
+        retouches_list(change->parts.items[i], options);
+}
+
+json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option)
+{
+    schema = schema_that_fits(schema, input);
+    if (input == option->node) {
+        buffer old = {0}, new = {0};
+        typed_bytes(schema, input, &old);
+        buffer_add(&new, buffer_text(&old), option->start);
+        buffer_add(&new, option->bytes, option->size);
+        buffer_add(&new, buffer_text(&old) + option->end, old.size - option->end);
+        json_t *made = typed_from_bytes(schema, new.data, new.size);
+        buffer_free(&old);
+        buffer_free(&new);
+        return made;
+    }
+    json_t *made = json_copy(input), *inner;
+    const char *key;
+    json_object_foreach (input, key, inner)
+        json_object_set_new(made, key, retouch_apply(member_schema(schema, key), inner, option));
+    for (size_t i = 0; i < json_array_size(input); i++)
+        json_array_set_new(
+            made, i, retouch_apply(element_schema(schema, i), json_array_get(input, i), option));
+    return made;
+}
+
+size_t input_oddness(const json_t *schema, json_t *input)
+{
+    buffer bytes = {0};
+    add_flattened(&bytes, schema, input);
+    size_t oddness = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        oddness += rank_of(bytes.data[i]);
+    buffer_free(&bytes);
+    return oddness;
+}

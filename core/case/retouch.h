@@ -1,0 +1,17 @@
+/* Ways to make the change between two inputs smaller or plainer inside their texts: part of it is
+ * taken back, or a plainer byte stands in for it. */
+#ifndef CASE_RETOUCH_H
+#define CASE_RETOUCH_H
+
+#include "case/change.h"
+
+typedef struct retouch retouch;
+
+/* Adds options, each to free(), for the second input of the change. */
+void retouches_list(const place *change, list *options);
+/* A new input, which may be invalid. */
+json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option);
+/* Falls when a plainer byte takes the place of another. */
+size_t input_oddness(const json_t *schema, json_t *input);
+
+#endif
