@@ -240,6 +240,7 @@ static const char keywords_text[] =
     "\"wording\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"required\":[\"does\"],"
     "\"properties\":{\"instead_of\":{\"type\":\"object\"},\"about\":{\"type\":\"string\"},"
     "\"should\":{\"type\":\"string\"}," WORDING_PROPERTIES "}}},"
+    "\"follow_on_driver\":{\"type\":\"string\"},"
     "\"tokens\":{\"type\":\"array\",\"items\":{\"type\":\"bytes\"}},"
     "\"mutants\":{\"enum\":[\"keep\",\"drop\"]},"
     "\"shape\":{\"enum\":[\"value\",\"size\",\"agreement\",\"none\"]},"

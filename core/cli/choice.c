@@ -84,7 +84,10 @@ bool match_targets_to_cases(choice *self, failure *why)
     }
     for (size_t i = 0; i < self->targets.count; i++) {
         const target *named = self->targets.items[i];
-        if (!(needed & target_bit(i)))
+        bool gets_follow_ons = false;
+        for (size_t d = 0; d < used->count; d++)
+            gets_follow_ons |= strcmp(follow_on_driver(used->items[d]), named->driver_name) == 0;
+        if (!(needed & target_bit(i)) && !gets_follow_ons)
             return bad_input(why, "--target %s: no case is for its driver, %s", named->name,
                              named->driver_name);
     }

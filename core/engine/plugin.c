@@ -141,6 +141,11 @@ static driver *load_variant(const char *path, const list *bases, failure *why)
     return NULL;
 }
 
+const char *follow_on_driver(const driver *owner)
+{
+    return json_text_at(owner->observation_schema, "follow_on_driver", owner->calls.name);
+}
+
 void driver_free(void *loaded)
 {
     driver *done = loaded;

@@ -19,6 +19,8 @@ typedef struct {
 
 MUST_CHECK driver *driver_load(const char *path, failure *why);
 void driver_free(void *loaded);
+/* The name of the driver whose targets get what this one's proxies pass on. */
+const char *follow_on_driver(const driver *owner);
 
 /* Fills `drivers` from the given folders, then the bundled one. The first of a name wins.
  * Release with list_free(drivers, driver_free). */

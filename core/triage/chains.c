@@ -36,8 +36,9 @@ static target_set origins_for(fleet *targets, size_t proxy)
 {
     target_set origins = 0;
     for (size_t i = 0; is_proxy(targets, proxy) && i < targets->count; i++)
-        if (targets->members[i].driver == targets->members[proxy].driver && !is_proxy(targets, i) &&
-            !fleet_fault(targets, i) && !fleet_fault(targets, proxy))
+        if (strcmp(targets->members[i].driver->calls.name,
+                   follow_on_driver(targets->members[proxy].driver)) == 0 &&
+            !is_proxy(targets, i) && !fleet_fault(targets, i) && !fleet_fault(targets, proxy))
             origins |= target_bit(i);
     return origins;
 }
@@ -84,8 +85,8 @@ static bool queue_follow_on(searching *self, const job *sent, size_t proxy, json
     json_t *fault = json_incref(json_object_get(follow_on, "fault"));
     json_object_del(follow_on, "fault");
     json_object_update_new(follow_on,
-                           json_pack("{sO sO}", "test_id", json_object_get(test_case, "test_id"),
-                                     "driver", json_object_get(test_case, "driver")));
+                           json_pack("{sO ss}", "test_id", json_object_get(test_case, "test_id"),
+                                     "driver", follow_on_driver(sent->plan->driver)));
     job *next =
         job_new(&self->book->targets, follow_on, self->as_written ? NULL : &self->numbers, why);
     if (!next) {
