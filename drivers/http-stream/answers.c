@@ -57,8 +57,7 @@ static void mark_part(answer *into, unsigned part)
     into->echo_parts |= part;
 }
 
-/* Returns what is wrong with it, or NULL. */
-static const char *read_field(answer *into, cc_bytes name, cc_bytes value)
+const char *answer_add_field(answer *into, cc_bytes name, cc_bytes value)
 {
     if (same_but_for_case(name, LITERAL("Connection"))) {
         into->says_close |= lists_close(value);
@@ -98,11 +97,8 @@ static bool may_answer_itself(const plan *what)
            contains(what->stream, LITERAL("TRACE")) || contains(what->stream, LITERAL("CONNECT"));
 }
 
-static const char *lack_of(const answer *given, const plan *what)
+const char *lack_of_echo(const answer *given)
 {
-    if (given->status / 100 != 2 || given->number ||
-        (!given->echo_parts && may_answer_itself(what)))
-        return NULL;
     if (!given->echo_parts)
         return "the answer has no Echo-Method, Echo-Target or Echo-Length: the server must run an "
                "echo application";
@@ -121,7 +117,7 @@ static const char *lack_of(const answer *given, const plan *what)
     return given->body.size ? "Echo-Body and Echo-Length disagree" : "the echo lacks Echo-Body";
 }
 
-static void answer_free(answer *done)
+void answer_free(answer *done)
 {
     writer_free(&done->method);
     writer_free(&done->target);
@@ -135,7 +131,9 @@ static void end_head(answers *got)
 {
     answer *next = &got->next;
     next->status = got->reply.status;
-    got->trouble = lack_of(next, got->plan);
+    if (next->status / 100 == 2 && !next->number &&
+        (next->echo_parts || !may_answer_itself(got->plan)))
+        got->trouble = lack_of_echo(next);
     if (is_echo(next) && got->reply.stage == IN_BODY_UNTIL_CLOSE && !next->says_close &&
         !same_bytes(written(&next->method), LITERAL("HEAD")))
         got->trouble = "the echo lacks Content-Length: 0";
@@ -174,7 +172,7 @@ static size_t read_part(answers *got, cc_bytes data)
         return 1;
     response_part part = response_read(&got->reply, data);
     if (part.kind == FIELD_PART) {
-        got->trouble = read_field(&got->next, part.name, part.value);
+        got->trouble = answer_add_field(&got->next, part.name, part.value);
     } else if (part.kind == END_OF_HEAD) {
         end_head(got);
     } else if (part.kind == BODY_PART) {

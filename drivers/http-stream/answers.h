@@ -39,6 +39,10 @@ bool is_between_answers(const answers *got);
 /* Zeroed if there is none. */
 const answer *last_answer(const answers *got);
 
+/* Each returns what is wrong, or NULL. */
+const char *answer_add_field(answer *into, cc_bytes name, cc_bytes value);
+const char *lack_of_echo(const answer *given);
+void answer_free(answer *done);
 bool is_echo(const answer *given);
 deed deed_of(const answer *given);
 

@@ -4,17 +4,6 @@
 
 enum { MOST_NOTED_REQUESTS = 8 };
 
-cc_value *request_value(const deed *taken)
-{
-    cc_value *request = host->new_object();
-    host->set(request, "method", host->new_bytes(taken->method));
-    host->set(request, "target", host->new_bytes(taken->target));
-    host->set(request, "body", host->new_bytes(taken->body));
-    if (taken->body_size > SHOWN_BODY)
-        host->set(request, "length", host->new_integer((int64_t)taken->body_size));
-    return request;
-}
-
 /* Fields of one name keep their order, which is the only order that has a meaning. */
 static int compare_fields(const void *one, const void *other)
 {
@@ -49,6 +38,19 @@ static cc_value *fields_value(cc_bytes fields)
     return pairs;
 }
 
+cc_value *request_value(const deed *taken)
+{
+    cc_value *request = host->new_object();
+    host->set(request, "method", host->new_bytes(taken->method));
+    host->set(request, "target", host->new_bytes(taken->target));
+    host->set(request, "body", host->new_bytes(taken->body));
+    if (taken->body_size > SHOWN_BODY)
+        host->set(request, "length", host->new_integer((int64_t)taken->body_size));
+    if (taken->has_fields)
+        host->set(request, "fields", fields_value(taken->fields));
+    return request;
+}
+
 void observe_conduct(cc_exchange *exchange, const conduct *seen)
 {
     cc_value *requests = host->new_array();
@@ -56,12 +58,8 @@ void observe_conduct(cc_exchange *exchange, const conduct *seen)
     for (size_t i = 0; i < seen->count; i++) {
         const deed *next = &seen->deeds[i];
         refusal = next->taken ? 0 : refusal || next->status < 400 ? refusal : next->status;
-        if (!next->taken)
-            continue;
-        cc_value *request = request_value(next);
-        if (next->has_fields)
-            host->set(request, "fields", fields_value(next->fields));
-        host->append(requests, request);
+        if (next->taken)
+            host->append(requests, request_value(next));
     }
     host->observe(exchange, "requests", requests);
     host->observe(exchange, "end",

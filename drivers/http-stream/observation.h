@@ -3,7 +3,6 @@
 
 #include "answers.h"
 
-/* Without its fields. */
 cc_value *request_value(const deed *taken);
 void observe_conduct(cc_exchange *exchange, const conduct *seen);
 void observe_responses(cc_exchange *exchange, const answers *got);

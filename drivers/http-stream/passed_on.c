@@ -46,6 +46,14 @@ static void put_client_fields(writer *out, cc_bytes section, cc_bytes stream)
             put_block(out, FIELD_WIDTH, next.value);
         }
     }
+    /* A line whose name is empty or no token can only be the client's. */
+    for (reader in = read_from(section); met & TRAIT(BAD_FIELD_NAME) && !in.failed;) {
+        cc_bytes line = take_line(&in), name = first_bytes(line, span_until(line, ":"));
+        if (name.size < line.size && !is_token(name)) {
+            put_block(out, FIELD_WIDTH, name);
+            put_block(out, FIELD_WIDTH, without_spaces(rest_from(line, name.size + 1)));
+        }
+    }
 }
 
 static bool length_covers(cc_bytes section, cc_bytes rest)

@@ -12,7 +12,7 @@ static void read_pieces(cc_plan *making, const cc_value *test_case, plan *made)
     made->stream = made->piece_count == 1 ? parts[0] : host->join(making, parts, made->piece_count);
 }
 
-static void read_script(cc_plan *making, const cc_value *test_case, plan *made)
+void plan_script(cc_plan *making, const cc_value *test_case, plan *made)
 {
     const cc_value *script = host->member(test_case, "upstream");
     made->script_count = host->length(script);
@@ -43,26 +43,34 @@ static void count_requests(plan *made, writer *heads)
         made->pieces[i].answers_due += made->pieces[i - 1].answers_due;
 }
 
+void refuse_own_path(cc_plan *making, const char *key, cc_bytes text)
+{
+    if (contains(text, LITERAL(OWN_PATH)))
+        host->reject(making, key, "paths that begin with %s are the driver's own", OWN_PATH);
+}
+
+void allow_any_answer(cc_plan *making)
+{
+    host->expect(making, host->parse(LITERAL("[{}]")));
+}
+
 const void *prepare(cc_plan *making, const cc_value *test_case)
 {
     plan *made = host->allocate(making, sizeof *made);
     read_pieces(making, test_case, made);
-    read_script(making, test_case, made);
+    plan_script(making, test_case, made);
     writer heads = {0};
     count_requests(made, &heads);
     made->heads = keep_written(making, &heads);
     writer_free(&heads);
     if (made->request_count > MAX_REQUESTS)
         host->reject(making, "stream", "it has more than the limit of %d requests", MAX_REQUESTS);
-    if (contains(made->stream, LITERAL(OWN_PATH)))
-        host->reject(making, "stream", "paths that begin with %s are the driver's own", OWN_PATH);
+    refuse_own_path(making, "stream", made->stream);
     if (made->ends_whole && made->piece_count == 1 && !made->script_count &&
         !(made->traits & ~PLAIN_TRAITS))
         made->with_last_request =
             host->join(making, (cc_bytes[]){made->stream, LITERAL(LAST_REQUEST)}, 2);
     /* The oracle accuses by itself, and a difference that it allows is no finding. */
-    cc_value *any_answer = host->new_array();
-    host->append(any_answer, host->new_object());
-    host->expect(making, any_answer);
+    allow_any_answer(making);
     return made;
 }

@@ -14,7 +14,7 @@
 /* What an echo application says of one. */
 #define OWN_ECHO "Echo-Method: 474554\r\nEcho-Target: 2f636f726e6572636173652d\r\nEcho-Length: 0"
 
-enum { MAX_REQUESTS = 1000 };
+enum { MAX_REQUESTS = 1000, CONTENT_SIZE = 20000 };
 
 typedef struct piece {
     cc_bytes bytes;
@@ -33,7 +33,13 @@ typedef struct plan {
     cc_bytes *script;
     size_t script_count;
     bool upstream_closes;
+    bool serves_content; /* the upstream answers GET /content with CONTENT_SIZE bytes */
 } plan;
+
+/* Reads `upstream` and `upstream_closes`. */
+void plan_script(cc_plan *making, const cc_value *test_case, plan *made);
+void refuse_own_path(cc_plan *making, const char *key, cc_bytes text);
+void allow_any_answer(cc_plan *making);
 
 const void *prepare(cc_plan *making, const cc_value *test_case);
 cc_bytes reproduce(cc_plan *making, const void *prepared);

@@ -31,6 +31,12 @@ void silence_await(cc_exchange *exchange, silence *proof, doubt needed, size_t u
                                unread / BYTES_A_MICROSECOND);
 }
 
+void silence_cancel(cc_exchange *exchange, silence *proof)
+{
+    stop_asking(exchange, proof);
+    host->cancel_timer(exchange, SPELL_TIMER);
+}
+
 void silence_ask(cc_exchange *exchange, silence *proof)
 {
     if (proof->needed == EXPECTED || proof->needed == LIKELY)
@@ -41,16 +47,31 @@ void silence_ask(cc_exchange *exchange, silence *proof)
     proof->asked_us = host->now();
     proof->reply = (response){0};
     /* With an origin behind the proxy, either may be the slow one. */
-    if (proof->proofs % 2 == 0 || !host->connect_next(exchange, CONTROL, "server"))
+    bool asks_origin = proof->proofs % 2 && host->connect_next(exchange, CONTROL, "server");
+    proof->asks_in_form = proof->form && !asks_origin;
+    if (proof->asks_in_form) {
+        proof->form->send(exchange);
+        return;
+    }
+    if (!asks_origin)
         host->connect(exchange, CONTROL, "server", CC_STREAM);
     host->send(exchange, CONTROL, LITERAL(CONTROL_REQUEST));
 }
 
+static bool is_answered(silence *proof, cc_bytes data, size_t *used)
+{
+    if (proof->asks_in_form)
+        return proof->form->is_answered(data, used);
+    response_part part = response_read(&proof->reply, data);
+    *used = part.size;
+    return part.kind == END_OF_HEAD || proof->reply.stage == COMPLETE;
+}
+
 size_t silence_read(cc_exchange *exchange, silence *proof, cc_bytes data)
 {
-    response_part part = response_read(&proof->reply, data);
-    if (part.kind != END_OF_HEAD && proof->reply.stage != COMPLETE)
-        return part.size;
+    size_t used;
+    if (!is_answered(proof, data, &used))
+        return used;
     stop_asking(exchange, proof);
     /* The spells double, and a server that is slow just now gets longer ones. */
     uint64_t spell = proof->least_spell_us << proof->proofs++, took = host->now() - proof->asked_us;

@@ -14,16 +14,24 @@ enum { SPELL_TIMER, TURN_TIMER };
 /* How many controls prove it: the less a silence is expected, the more. */
 typedef enum doubt { ONE_CONTROL = 1, EXPECTED = 3, LIKELY = 5, UNEXPECTED = 7 } doubt;
 
-/* Starts zeroed. */
+/* For a server that speaks another version of HTTP. */
+typedef struct control_form {
+    void (*send)(cc_exchange *exchange); /* opens CONTROL too */
+    bool (*is_answered)(cc_bytes data, size_t *used);
+} control_form;
+
+/* Starts zeroed, but for `form`. */
 typedef struct silence {
+    const control_form *form; /* NULL for HTTP/1.1 */
     unsigned proofs, needed;
     uint64_t least_spell_us, asked_us;
-    bool asking;
+    bool asking, asks_in_form;
     response reply;
 } silence;
 
 /* Begins the proof anew. `unread` is how many bytes the server may still have to read. */
 void silence_await(cc_exchange *exchange, silence *proof, doubt needed, size_t unread);
+void silence_cancel(cc_exchange *exchange, silence *proof);
 /* Sends a control now. */
 void silence_ask(cc_exchange *exchange, silence *proof);
 /* For the CONTROL channel. Returns how many bytes it used. */

@@ -11,7 +11,7 @@
 
 #define STOPS_SHORT "a response stops short of its end"
 
-enum { TIMEOUT_MS = 8000, LONGEST_RESPONSE_US = 3000000, TURN_US = 2000 };
+enum { TIMEOUT_MS = 8000, LONGEST_RESPONSE_US = 3000000 };
 
 typedef struct session {
     const plan *plan;
@@ -217,10 +217,9 @@ static size_t read_answers(cc_exchange *exchange, session *state, cc_bytes data)
     return used;
 }
 
-static void hear_origin(cc_exchange *exchange, session *state, int channel, cc_bytes data)
+static void hear_upstream(cc_exchange *exchange, session *state, int channel, cc_bytes data)
 {
-    relay_read(state->upstream, channel, data);
-    if (!state->has_ended)
+    if (upstream_hear(state->upstream, channel, data) && !state->has_ended)
         await_progress(exchange, state);
 }
 
@@ -229,13 +228,8 @@ static size_t on_data(cc_exchange *exchange, int channel, cc_bytes data)
     session *state = host->state(exchange);
     if (channel == CLIENT)
         return read_answers(exchange, state, data);
-    if (channel >= FIRST_PEER + PEER_CHANNELS) {
-        hear_origin(exchange, state, channel, data);
-        return data.size;
-    }
     if (channel >= FIRST_PEER) {
-        if (upstream_read(state->upstream, channel, data) && !state->has_ended)
-            await_progress(exchange, state);
+        hear_upstream(exchange, state, channel, data);
         return data.size;
     }
     size_t used = silence_read(exchange, &state->proof, data);
@@ -251,10 +245,8 @@ static void on_close(cc_exchange *exchange, int channel, cc_close_reason reason,
         host->finish(exchange, CC_CLOSED);
     } else if (channel == CONTROL) {
         silence_on_close(exchange, &state->proof);
-    } else if (channel >= FIRST_PEER + PEER_CHANNELS) {
-        hear_origin(exchange, state, channel, (cc_bytes){0});
     } else if (channel >= FIRST_PEER) {
-        upstream_on_close(state->upstream, channel);
+        hear_upstream(exchange, state, channel, (cc_bytes){0});
     } else if (!state->plan->script_count &&
                (state->got.reply.stage == AT_FIELD ||
                 (state->got.reply.stage == AT_STATUS_LINE && unused.size))) {
@@ -267,21 +259,8 @@ static void on_close(cc_exchange *exchange, int channel, cc_close_reason reason,
 
 static void take_turn(cc_exchange *exchange, session *state)
 {
-    switch (host->serve(exchange, "upstream", FIRST_PEER, PEER_CHANNELS)) {
-    case CC_TAKEN:
-        host->restart_clock(exchange);
-        host->set_timer(exchange, TURN_TIMER, TURN_US);
-        break;
-    case CC_SERVING:
-        state->upstream = upstream_new(exchange, state->plan);
+    if (upstream_take_turn(exchange, state->plan, &state->upstream))
         begin(exchange, state);
-        break;
-    case CC_NO_ROLE:
-        if (state->plan->script_count)
-            host->finish(exchange, CC_UNSUPPORTED);
-        else
-            begin(exchange, state);
-    }
 }
 
 static void start(cc_exchange *exchange, const void *prepared)

@@ -1,18 +1,28 @@
 #include "upstream.h"
 
+#include "silence.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A case's replies are numbered from the time at which it began. */
-enum { NUMBERS_A_MICROSECOND = 1 << 16 };
+enum { NUMBERS_A_MICROSECOND = 1 << 16, TURN_US = 2000 };
 
-upstream *upstream_new(cc_exchange *exchange, const plan *what)
+bool upstream_take_turn(cc_exchange *exchange, const plan *what, upstream **out)
 {
-    upstream *self = with_room(NULL, 0, sizeof *self);
-    *self = (upstream){exchange, what, .first_number = host->now() * NUMBERS_A_MICROSECOND};
-    return self;
+    cc_serving turn = host->serve(exchange, "upstream", FIRST_PEER, PEER_CHANNELS);
+    if (turn == CC_TAKEN) {
+        host->restart_clock(exchange);
+        host->set_timer(exchange, TURN_TIMER, TURN_US);
+    } else if (turn == CC_SERVING) {
+        *out = with_room(NULL, 0, sizeof **out);
+        **out = (upstream){exchange, what, .first_number = host->now() * NUMBERS_A_MICROSECOND};
+    } else if (what->script_count) {
+        host->finish(exchange, CC_UNSUPPORTED);
+    }
+    return turn == CC_SERVING || (turn == CC_NO_ROLE && !what->script_count);
 }
 
 static peer *peer_on(upstream *self, int channel)
@@ -29,13 +39,17 @@ static void hang_up(upstream *self, peer *from)
     from->is_spent = true;
 }
 
-static void reply(upstream *self, peer *to, const char *status, const char *fields, bool closes)
+static void reply(upstream *self, peer *to, const char *status, const char *fields, size_t size,
+                  bool closes)
 {
+    static const uint8_t content[CONTENT_SIZE];
     char text[256];
     snprintf(text, sizeof text,
-             "HTTP/1.1 %s\r\n%s\r\nCache-Control: no-store\r\nContent-Length: 0\r\n%s\r\n", status,
-             fields, closes ? "Connection: close\r\n" : "");
+             "HTTP/1.1 %s\r\n%s\r\nCache-Control: no-store\r\nContent-Length: %zu\r\n%s\r\n",
+             status, fields, size, closes ? "Connection: close\r\n" : "");
     host->send(self->exchange, to->channel, text_bytes(text));
+    if (size)
+        host->send(self->exchange, to->channel, (cc_bytes){content, size});
     if (closes)
         hang_up(self, to);
 }
@@ -65,14 +79,16 @@ static void reply_to(upstream *self, peer *to, const message *request, bool clos
     }
     char number[64];
     snprintf(number, sizeof number, REPLY_NUMBER ": %" PRIu64, self->first_number + index);
+    bool has_content = self->plan->serves_content && has_method(request, "GET") &&
+                       same_bytes(request->target, LITERAL("/content"));
     reply(self, to, has_method(request, "CONNECT") ? "501 Not Implemented" : "200 OK", number,
-          closes);
+          has_content ? CONTENT_SIZE : 0, closes);
 }
 
 /* Answers a request of the driver's own, and takes it out of the connection's bytes. */
 static void reply_to_own(upstream *self, peer *to, size_t at, size_t size, bool closes)
 {
-    reply(self, to, "200 OK", OWN_ECHO, closes);
+    reply(self, to, "200 OK", OWN_ECHO, 0, closes);
     writer *bytes = &to->bytes;
     memmove(bytes->data + at, bytes->data + at + size, bytes->size - at - size);
     bytes->size -= size;
@@ -142,7 +158,7 @@ static bool read_request(upstream *self, peer *from)
     return true;
 }
 
-bool upstream_read(upstream *self, int channel, cc_bytes data)
+static bool read_peer(upstream *self, int channel, cc_bytes data)
 {
     peer *from = peer_on(self, channel);
     if (!from) {
@@ -163,13 +179,20 @@ bool upstream_read(upstream *self, int channel, cc_bytes data)
     return from->bytes.size > before;
 }
 
-void upstream_on_close(upstream *self, int channel)
+bool upstream_hear(upstream *self, int channel, cc_bytes data)
 {
+    if (channel >= FIRST_PEER + PEER_CHANNELS) {
+        relay_read(self, channel, data);
+        return true;
+    }
+    if (data.size)
+        return read_peer(self, channel, data);
     peer *from = peer_on(self, channel);
-    if (!from)
-        return;
-    from->channel = 0;
-    from->withholds = false;
+    if (from) {
+        from->channel = 0;
+        from->withholds = false;
+    }
+    return false;
 }
 
 void upstream_note_relayed(upstream *self, cc_bytes data)

@@ -58,14 +58,16 @@ typedef struct upstream {
     deed *deeds;
 } upstream;
 
-upstream *upstream_new(cc_exchange *exchange, const plan *what);
+/* Returns whether the case can begin; `out` is then set if the target is a proxy. If not, the case
+ * is over, or TURN_TIMER says when to try again. */
+bool upstream_take_turn(cc_exchange *exchange, const plan *what, upstream **out);
 /* Closes the connections that another case could not use, and forgets all. */
 void upstream_clear(upstream *self);
 void upstream_free(upstream *self);
 
-/* Returns whether any of the bytes were the case's. */
-bool upstream_read(upstream *self, int channel, cc_bytes data);
-void upstream_on_close(upstream *self, int channel);
+/* For a channel from FIRST_PEER on. No bytes stand for its close. Returns whether the case has
+ * moved. */
+bool upstream_hear(upstream *self, int channel, cc_bytes data);
 void upstream_note_relayed(upstream *self, cc_bytes data);
 bool upstream_withholds(const upstream *self);
 void upstream_release(upstream *self);
@@ -75,10 +77,8 @@ const char *upstream_account(upstream *self, const answers *got, conduct *seen);
 /* Adds the faults of malformed messages, and notes each connection's bytes as a case. */
 void upstream_report(upstream *self, verdict *found);
 
-/* In relay.c, for an origin's channel. No bytes stand for its close. */
-void relay_read(upstream *self, int channel, cc_bytes data);
-
 /* The rest is between the three files. */
+void relay_read(upstream *self, int channel, cc_bytes data);
 bool relay_open(upstream *self, peer *from);
 void relay_on(upstream *self, peer *from);
 void relay_back(upstream *self, peer *to);
