@@ -1,4 +1,4 @@
-"""The echo application of the http-stream driver, for WSGI and ASGI servers."""
+"""The echo application of the http-stream and http2 drivers, for WSGI and ASGI servers."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -52,6 +52,8 @@ async def asgi(scope: dict[str, Any], receive: Callable, send: Callable) -> None
     # ASGI has no raw target: an empty query and a fragment are lost.
     target = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
     status, echoed = answer(raw(scope["method"]), target, scope["headers"], body)
-    headers = [(raw(name), raw(value)) for name, value in echoed]
+    content = bytes(20000 if target == b"/content" else 0)
+    fields = dict(echoed, **{"Content-Length": str(len(content))})
+    headers = [(raw(name), raw(value)) for name, value in fields.items()]
     await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body"})
+    await send({"type": "http.response.body", "body": content})

@@ -1,7 +1,10 @@
-// The echo application of the http-stream driver, below servlets and contexts.
+// The echo application of the http-stream and http2 drivers, below servlets and contexts.
+// A second argument asks for HTTP/2.
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
 import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.http2.server.HTTP2CServerConnectionFactory;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.*;
 import org.eclipse.jetty.util.Callback;
@@ -13,7 +16,8 @@ public class EchoServer extends Handler.Abstract {
 
     @Override
     public boolean handle(Request request, Response response, Callback done) throws Exception {
-        response.getHeaders().put("Content-Length", 0);
+        int size = "/content".equals(request.getHttpURI().getPathQuery()) ? 20000 : 0;
+        response.getHeaders().put("Content-Length", size);
         if (request.getMethod().equals("CONNECT")) {
             response.setStatus(501);
         } else {
@@ -30,7 +34,7 @@ public class EchoServer extends Handler.Abstract {
                 .put("Echo-Body", HexFormat.of().formatHex(body, 0, Math.min(body.length, 1024)))
                 .put("Echo-Fields", fields.toString());
         }
-        done.succeeded();
+        response.write(true, ByteBuffer.allocate(size), done);
         return true;
     }
 
@@ -41,7 +45,8 @@ public class EchoServer extends Handler.Abstract {
         // By default, valid paths that would confuse a router are refused, such as //a and /a%2Fb.
         settings.setUriCompliance(UriCompliance.from(UriCompliance.AMBIGUOUS_VIOLATIONS));
         var server = new Server();
-        var connector = new ServerConnector(server, new HttpConnectionFactory(settings));
+        var connector = new ServerConnector(server, arguments.length > 1
+            ? new HTTP2CServerConnectionFactory(settings) : new HttpConnectionFactory(settings));
         connector.setHost("127.0.0.1");
         connector.setPort(Integer.parseInt(arguments[0]));
         server.addConnector(connector);

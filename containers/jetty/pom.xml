@@ -9,5 +9,10 @@
       <artifactId>jetty-server</artifactId>
       <version>12.1.16</version>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.http2</groupId>
+      <artifactId>jetty-http2-server</artifactId>
+      <version>12.1.16</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,10 +1,11 @@
-// The echo application of the http-stream driver.
+// The echo application of the http-stream and http2 drivers. A second argument asks for HTTP/2.
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.*;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.*;
+import io.netty.handler.codec.http2.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
 
@@ -36,6 +37,8 @@ public class EchoServer extends SimpleChannelInboundHandler<FullHttpRequest> {
                 .set("Echo-Length", length)
                 .set("Echo-Body", ByteBufUtil.hexDump(request.content(), 0, Math.min(length, 1024)))
                 .set("Echo-Fields", fields.toString());
+            if (request.uri().equals("/content"))
+                response.headers().set("Content-Length", response.content().writeZero(20000).readableBytes());
         }
         // Netty leaves closing to the application.
         closing = request.decoderResult().isFailure() || !HttpUtil.isKeepAlive(request);
@@ -47,20 +50,36 @@ public class EchoServer extends SimpleChannelInboundHandler<FullHttpRequest> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        context.close();
+        // Over HTTP/2, the codec resets the stream with the error's own code.
+        if (!(cause instanceof Http2Exception || cause instanceof Http2FrameStreamException))
+            context.close();
+    }
+
+    static ChannelHandler each(java.util.function.Consumer<ChannelPipeline> setUp) {
+        return new ChannelInitializer<Channel>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                setUp.accept(channel.pipeline());
+            }
+        };
+    }
+
+    static void speakHttp1(ChannelPipeline connection) {
+        connection.addLast(new HttpServerCodec(), new HttpObjectAggregator(1 << 24), new EchoServer());
+    }
+
+    static void speakHttp2(ChannelPipeline connection) {
+        connection.addLast(
+            Http2FrameCodecBuilder.forServer().build(),
+            new Http2MultiplexHandler(each(stream -> stream.addLast(
+                new Http2StreamFrameToHttpObjectCodec(true), new HttpObjectAggregator(1 << 24), new EchoServer()))));
     }
 
     public static void main(String[] arguments) throws Exception {
         new ServerBootstrap()
             .group(new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory()))
             .channel(NioServerSocketChannel.class)
-            .childHandler(new ChannelInitializer<Channel>() {
-                @Override
-                protected void initChannel(Channel channel) {
-                    channel.pipeline().addLast(
-                        new HttpServerCodec(), new HttpObjectAggregator(1 << 24), new EchoServer());
-                }
-            })
+            .childHandler(each(arguments.length > 1 ? EchoServer::speakHttp2 : EchoServer::speakHttp1))
             .bind("127.0.0.1", Integer.parseInt(arguments[0]))
             .sync();
         System.out.println("listening");

@@ -6,7 +6,7 @@
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>
-      <artifactId>netty-codec-http</artifactId>
+      <artifactId>netty-codec-http2</artifactId>
       <version>4.2.22.Final</version>
     </dependency>
   </dependencies>
