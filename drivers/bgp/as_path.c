@@ -78,6 +78,44 @@ void put_as_path(writer *out, const as_path *path, size_t as_width)
     }
 }
 
+bool read_as_path(cc_bytes value, size_t as_width, as_path *path)
+{
+    reader in = read_from(value);
+    path->count = 0;
+    while (in.rest.size > 0) {
+        uint32_t type = take_number(&in, 1), count = take_number(&in, 1);
+        if (type < AS_SET || type > AS_CONFED_SET || count == 0)
+            return false;
+        for (uint32_t i = 0; i < count; i++) {
+            hop next = {take_number(&in, as_width), (uint8_t)type, i == 0};
+            if (path->count < MAX_PATH_HOPS)
+                path->hops[path->count++] = next;
+        }
+    }
+    return !in.failed;
+}
+
+bool path_has_number(const as_path *path, uint32_t as)
+{
+    for (size_t i = 0; i < path->count; i++)
+        if (path->hops[i].as == as)
+            return true;
+    return false;
+}
+
+bool path_has_segment(const as_path *path, uint8_t type)
+{
+    for (size_t i = 0; i < path->count; i++)
+        if (path->hops[i].segment_type == type)
+            return true;
+    return false;
+}
+
+bool path_has_confederation(const as_path *path)
+{
+    return path_has_segment(path, AS_CONFED_SEQUENCE) || path_has_segment(path, AS_CONFED_SET);
+}
+
 static int compare_hops(const void *one, const void *other)
 {
     uint32_t left = ((const hop *)one)->as, right = ((const hop *)other)->as;

@@ -4,7 +4,7 @@
 static const void *prepare(cc_plan *plan, const cc_value *test_case)
 {
     const script *lines = write_script(plan, test_case);
-    set_up_routers(plan, test_case, &lines->nodes);
+    set_up_routers(plan, test_case, &lines->nodes, lines->families);
     /* A router that has lost a session holds that peer off for a while. */
     host->share_with(plan, NULL);
     return lines;
@@ -16,8 +16,9 @@ static void start(cc_exchange *exchange, const void *prepared)
     run->exchange = exchange;
     run->lines = prepared;
     run->undecided[R2] = run->undecided[R3] = true;
-    if (!run->lines->nodes.has_rival)
-        run->sessions[RIVAL_TO_R2].stage = DOWN;
+    for (session_id id = 0; id < SESSION_COUNT; id++)
+        if (peer_of(id) != MARKER_PEER && !run->lines->nodes.has[peer_of(id)])
+            run->sessions[id].stage = DOWN;
     keep_r1_alive(run);
     dial_sessions(run);
 }
@@ -69,8 +70,10 @@ static void on_end(cc_exchange *exchange)
     state *run = host->state(exchange);
     if (run->lines)
         note_what_is_awaited(run);
-    if (run->route3)
-        host->release(run->route3);
+    for (session_id id = 0; id < SESSION_COUNT; id++)
+        session_clear(&run->sessions[id]);
+    for (node router = R2; router <= R3; router++)
+        table_clear(&run->tables[router]);
 }
 
 const cc_driver cornercase_driver = {
@@ -78,7 +81,7 @@ const cc_driver cornercase_driver = {
     .interface_version = CC_INTERFACE_VERSION,
     .timeout_ms = 10000, /* for each step */
     .name = "bgp",
-    .summary = "BGP-4 with confederations and route reflection, across two real routers",
+    .summary = "BGP-4 with confederations, route reflection and IPv6, across two real routers",
     .case_schema = case_schema_json,
     .observation_schema = observation_schema_json,
     .controls = controls_json,

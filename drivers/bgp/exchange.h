@@ -1,8 +1,9 @@
-/* The state of one case on one target, shared by session.c, settle.c and observe.c. */
+/* The state of one case on one target, and the parts that share it. */
 #ifndef BGP_EXCHANGE_H
 #define BGP_EXCHANGE_H
 
 #include "adj_rib.h"
+#include "flaw.h"
 #include "script.h"
 
 /* Channels from SESSION_COUNT on read the routers' tables. */
@@ -15,52 +16,65 @@ typedef enum {
     DIALLED,
     OPENED,    /* the router's OPEN has come */
     CONFIRMED, /* its KEEPALIVE too */
-    UP,        /* and the beacon, which it sends only once established */
+    UP,        /* and the beacons, which it sends only once established */
     DOWN       /* for good */
 } session_stage;
 
-enum { MAX_OPEN_SIZE = 4096 };
+/* A NOTIFICATION's code, subcode and the start of its data. */
+typedef struct {
+    uint8_t octets[4];
+    size_t size; /* 0 if none came */
+} notice;
 
 typedef struct {
     session_stage stage;
-    offer router_offer;
     bool unconfirmed; /* the router was sent something that it may not have read yet */
-    bool awaiting;
-    prefix awaited;
-    session_id awaited_on;
+    struct {
+        family_set families; /* those in which it has not come yet */
+        unsigned number;
+        session_id on;
+    } awaited;
+
+    /* What the router has sent. */
+    writer open; /* the whole message */
+    offer router_offer;
+    adj_rib told;
+    notice notified;
+    bool garbled;     /* bytes that are no message */
+    flaws unreadable; /* of an UPDATE in which no prefix could be read */
 } session;
 
-/* One direction of the session between R2 and R3. */
+/* One router's table, without the driver's own routes. */
 typedef struct {
-    uint8_t open[MAX_OPEN_SIZE]; /* held until the other router listens too */
-    size_t open_size;
-    adj_rib told;
-} relay_end;
+    text_set paths; /* of the observed prefix */
+    text_set prefixes;
+    const char *best_path; /* one of `paths` */
+    bool has_beacon;
+} table;
 
 typedef struct {
     cc_exchange *exchange;
     const script *lines;
     session sessions[SESSION_COUNT];
-    relay_end relay[SESSION_COUNT - SPEAKER_COUNT];
     bool undecided[R3 + 1]; /* by node: the router may have read more than it has acted on */
     int dropped_handshakes;
-    uint32_t probes_sent;
+    unsigned probes_sent;
     size_t turns_taken;
-    bool settled; /* or lost: no further step is taken */
-    size_t tables_read;
+    const turn *last_sent; /* or NULL */
+    bool settled;          /* or lost: no further step is taken */
+    table tables[R3 + 1];  /* by node */
+    size_t tables_awaited;
     int query_seconds;
-
-    uint8_t notification[4]; /* R1's: code, subcode and the start of the data */
-    size_t notification_size;
-    cc_value *route3;
 } state;
 
 /* session.c */
 node router_of(session_id id);
+node peer_of(session_id id);
 const char *role_of(session_id id);
 /* What the router at this session was offered by its peer. */
 offer peer_offer(const state *run, session_id id);
-link_kind link_of(const state *run, session_id id);
+terms terms_to_router(const state *run, session_id id);
+terms terms_from_router(const state *run, session_id id);
 const cc_value *setting(const state *run, const char *name);
 void send_message(state *run, session_id id, uint8_t type, cc_bytes body);
 void dial_sessions(state *run);
@@ -68,18 +82,36 @@ void dial_sessions(state *run);
 size_t session_receive(state *run, session_id id, cc_bytes data);
 void session_closed(state *run, session_id id);
 void keep_r1_alive(state *run);
+void session_clear(session *own);
 
 /* settle.c */
-void send_beacon(state *run, session_id marker);
+prefix beacon(const state *run, family kind);
+void send_beacons(state *run, session_id marker);
+void await_beacons(state *run, session_id id);
 void probe_arrived(state *run, session_id id, update message);
 /* Takes the next step, if nothing is awaited. Called after every event. */
 void advance(state *run);
 void nudge_routers(state *run);
 void note_what_is_awaited(state *run);
 
-void remember_route3(state *run, update message);
+/* table.c */
+/* Whether any session is left by which the case's routes could have come to the router. */
+bool is_reachable(const state *run, node router);
 void read_tables(state *run);
 void await_tables(state *run);
-void table_arrived(state *run, node router, cc_bytes table);
+void table_arrived(state *run, node router, cc_bytes output);
+void table_clear(table *found);
+
+/* observe.c */
+/* Whether what R2 sent on this session counts. It does not once R2 has ended the session, since
+ * it may have been cut off anywhere. */
+bool has_heard_all(const state *run, session_id id);
+/* Ends the case, once the tables are read. */
+void observe_all(state *run);
+
+/* faults.c */
+void judge_what_r2_sent(state *run);
+/* oracle.c */
+void judge_what_r2_took(state *run);
 
 #endif

@@ -17,3 +17,11 @@ void put_message(writer *out, uint8_t type, cc_bytes body)
     put_bytes(out, body);
     end_block(out, length);
 }
+
+bool is_right_marker(cc_bytes marker)
+{
+    for (size_t i = 0; i < marker.size; i++)
+        if (marker.data[i] != 0xff)
+            return false;
+    return true;
+}

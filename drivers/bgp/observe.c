@@ -1,140 +1,8 @@
-/* Turns the routers' tables, and what R1 and R3 were sent, into the observation. */
-#include "as_path.h"
+/* Turns the routers' tables, and what R2 sent to each of its peers, into the observation. */
+#include "describe.h"
 #include "exchange.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { MAX_QUERY_SECONDS = 60 };
-
-/* A value of the wrong size is shown in hex. */
-static cc_value *number_value(cc_bytes value, size_t width)
-{
-    return value.size == width ? host->new_integer(number_in(value, 0, width)) : hex_value(value);
-}
-
-static cc_value *address_value(cc_bytes value)
-{
-    return value.size == 4 ? host->new_text(address_text(number_in(value, 0, 4)).text)
-                           : hex_value(value);
-}
-
-static cc_value *address_list(cc_bytes value)
-{
-    cc_value *list = host->new_array();
-    for (reader in = read_from(value); in.rest.size > 0;)
-        host->append(list, address_value(take_bytes(&in, in.rest.size < 4 ? in.rest.size : 4)));
-    return list;
-}
-
-static cc_value *other_attribute(attribute item)
-{
-    cc_value *other = host->new_object();
-    host->set(other, "type", host->new_integer(item.type));
-    host->set(other, "flags", host->new_integer(item.flags & (OPTIONAL | TRANSITIVE | PARTIAL)));
-    host->set(other, "value", hex_value(item.value));
-    return other;
-}
-
-static void describe_attribute(cc_value *route, cc_value *others, attribute item, link_kind link)
-{
-    switch (item.type) {
-    case ORIGIN:
-        host->set(route, "origin", number_value(item.value, 1));
-        break;
-    case NEXT_HOP:
-        if (link == INTERNAL_LINK)
-            host->set(route, "nextHop", address_value(item.value));
-        break;
-    case MULTI_EXIT_DISC:
-    case LOCAL_PREF:
-        if (link != MEMBER_LINK)
-            host->set(route, item.type == LOCAL_PREF ? "localPref" : "med",
-                      number_value(item.value, 4));
-        break;
-    case ORIGINATOR_ID:
-        host->set(route, "originatorId", address_value(item.value));
-        break;
-    case CLUSTER_LIST:
-        host->set(route, "clusterList", address_list(item.value));
-        break;
-    case AS_PATH:
-    case MP_REACH_NLRI:
-    case MP_UNREACH_NLRI:
-        break;
-    default:
-        host->append(others, other_attribute(item));
-    }
-}
-
-void remember_route3(state *run, update message)
-{
-    static const char *const fields[] = {"origin", "nextHop", "med", "localPref", "originatorId"};
-    link_kind link = link_of(run, R3_TO_R2);
-    cc_value *route = host->new_object(), *others = host->new_array();
-    for (size_t i = 0; i < COUNT(fields); i++)
-        host->set(route, fields[i], host->new_null());
-    host->set(route, "clusterList", host->new_array());
-    if (message.multiprotocol_next_hop.size > 0)
-        describe_attribute(route, others, (attribute){0, NEXT_HOP, message.multiprotocol_next_hop},
-                           link);
-    /* By type, since their order is free. */
-    for (unsigned type = 0; type <= UINT8_MAX; type++) {
-        reader attributes = read_from(message.attributes);
-        for (attribute item; take_attribute(&attributes, &item);)
-            if (item.type == type)
-                describe_attribute(route, others, item, link);
-    }
-    host->set(route, "others", others);
-    if (run->route3)
-        host->release(run->route3);
-    run->route3 = route;
-}
-
-typedef struct {
-    text_set paths;
-    text_set prefixes;
-    const char *best_path; /* one of `paths` */
-    bool has_beacon;
-} table;
-
-/* A line is "PREFIX best PATH" or "PREFIX other PATH". */
-static bool read_line(table *found, const char *line, prefix observed, bool reachable)
-{
-    char prefix_word[sizeof(dotted)], rank[sizeof "other"];
-    int path_start = 0;
-    prefix route;
-    as_path path;
-    if (sscanf(line, "%18s %5s%n", prefix_word, rank, &path_start) != 2 ||
-        !parse_prefix(prefix_word, &route) || parse_as_path(line + path_start, &path))
-        return false;
-    bool is_best = strcmp(rank, "best") == 0;
-    if (!is_best && strcmp(rank, "other") != 0)
-        return false;
-    route = without_trailing_bits(route);
-    found->has_beacon |= is_best && same_prefix(route, BEACON);
-    if (!reachable || is_probe_route(route))
-        return true;
-    if (is_best)
-        add_text(&found->prefixes, text_bytes(prefix_text(route).text));
-    if (same_prefix(route, observed)) {
-        char *text = normal_path_text(&path);
-        const char *kept = add_text(&found->paths, text_bytes(text));
-        free(text);
-        if (is_best)
-            found->best_path = kept;
-    }
-    return true;
-}
-
-/* A router clears the routes of a lost session in its own time, so what is left is not counted. */
-static bool is_reachable(const state *run, node router)
-{
-    bool has_source = run->lines->r2_originates || run->sessions[R1_TO_R2].stage == UP ||
-                      run->sessions[RIVAL_TO_R2].stage == UP;
-    return has_source && (router == R2 || run->sessions[R2_TO_R3].stage == UP);
-}
 
 static void observe_for(state *run, const char *field, node router, cc_value *value)
 {
@@ -143,91 +11,106 @@ static void observe_for(state *run, const char *field, node router, cc_value *va
     host->observe(run->exchange, name, value);
 }
 
-static void observe_table(state *run, node router, table *found)
+static void observe_table(state *run, node router)
 {
+    table *found = &run->tables[router];
     observe_for(run, "isRIB", router, host->new_boolean(found->best_path != NULL));
     observe_for(run, "aspath", router, host->new_text(found->best_path ? found->best_path : ""));
-    if (router == R3) {
-        bool installed = found->best_path && run->route3;
-        host->observe(run->exchange, "route3", installed ? run->route3 : host->new_null());
-        if (installed)
-            run->route3 = NULL;
-    }
     observe_for(run, "paths", router, sorted_array(&found->paths));
     observe_for(run, "prefixes", router, sorted_array(&found->prefixes));
 }
 
-/* The data of `notification` where RFC 4271 fixes it, else null. */
-static cc_value *error_data(state *run, const char *notification)
+static void observe_route3(state *run)
 {
-    static const uint8_t version_4[] = {0, 4};
-    bool names_version = strcmp(notification, "2/1") == 0;
-    if (!names_version && strcmp(notification, "1/2") != 0 && strcmp(notification, "1/3") != 0)
+    cc_bytes body = written(&run->sessions[R3_TO_R2].told.observed);
+    link_kind link = terms_from_router(run, R3_TO_R2).link;
+    host->observe(run->exchange, "route3",
+                  run->tables[R3].best_path && body.size > 0
+                      ? describe_fixed_part(body, run->lines->observed, link)
+                      : host->new_null());
+}
+
+static cc_value *notification_value(const notice *given)
+{
+    char text[sizeof "255/255"];
+    (void)snprintf(text, sizeof text, "%u/%u", given->octets[0], given->octets[1]);
+    return given->size > 0 ? host->new_text(text) : host->new_null();
+}
+
+/* The data of a NOTIFICATION where RFC 4271 fixes it, else null. */
+static cc_value *error_data(state *run, const notice *given)
+{
+    enum { BAD_LENGTH = 0x0102, BAD_TYPE = 0x0103, BAD_VERSION = 0x0201 };
+    cc_bytes whole = {given->octets, given->size}, data = rest_from(whole, 2);
+    uint32_t error = number_in(whole, 0, 2);
+    if (error != BAD_LENGTH && error != BAD_TYPE && error != BAD_VERSION)
         return host->new_null();
-    cc_bytes data = {run->notification + 2, run->notification_size - 2};
-    if (!names_version || data.size != sizeof version_4 ||
-        memcmp(data.data, version_4, data.size) == 0)
+    if (error != BAD_VERSION || data.size != 2 || number_in(data, 0, 2) == 4)
         return hex_value(data);
     /* Every wrong version is the same mistake, even where it changes from run to run. */
     host->note(run->exchange, "errorData", hex_value(data));
     return host->new_text("another version");
 }
 
-static void observe_session(state *run)
+static void observe_sessions(state *run)
 {
     const session *r1 = &run->sessions[R1_TO_R2];
-    const uint8_t *error = run->notification;
-    bool notified = run->notification_size > 0;
-    char text[sizeof "255/255"];
-    (void)snprintf(text, sizeof text, "%u/%u", error[0], error[1]);
-
     cc_exchange *exchange = run->exchange;
     host->observe(exchange, "established", host->new_boolean(r1->stage == UP));
     host->observe(exchange, "openAS", host->new_integer(r1->router_offer.as));
-    host->observe(exchange, "notification", notified ? host->new_text(text) : host->new_null());
-    host->observe(exchange, "errorCode", integer_or_null(notified, error[0]));
-    host->observe(exchange, "errorData", error_data(run, text));
+    host->observe(exchange, "open2", describe_open(rest_from(written(&r1->open), HEADER_SIZE)));
+    host->observe(exchange, "notification", notification_value(&r1->notified));
+    host->observe(exchange, "errorCode",
+                  integer_or_null(r1->notified.size > 0, r1->notified.octets[0]));
+    host->observe(exchange, "errorData", error_data(run, &r1->notified));
+    host->observe(exchange, "notification3", notification_value(&run->sessions[R2_TO_R3].notified));
 }
 
-/* A slow query is no fault of a router that has just settled, so it must not end as `timeout`. */
-void await_tables(state *run)
+bool has_heard_all(const state *run, session_id id)
 {
-    if (run->query_seconds++ == MAX_QUERY_SECONDS)
-        finish_inconclusive(run->exchange,
-                            "the target's routes command did not end within a minute");
-    host->restart_clock(run->exchange);
-    host->set_timer(run->exchange, QUERY_TIMER, 1000000);
+    enum { UPDATE_MESSAGE_ERROR = 3 };
+    bool rejected =
+        id == R3_TO_R2 && run->sessions[R2_TO_R3].notified.octets[0] == UPDATE_MESSAGE_ERROR;
+    return router_of(id) == R2 && peer_of(id) != MARKER_PEER &&
+           (run->sessions[id].stage == UP || rejected);
 }
 
-void read_tables(state *run)
+static cc_value *describe_sent(const state *run, session_id id)
 {
-    await_tables(run);
-    host->run(run->exchange, TABLE_CHANNEL(R2), "routes-r2", NULL);
-    host->run(run->exchange, TABLE_CHANNEL(R3), "routes-r3", NULL);
+    const adj_rib *told = &run->sessions[id].told;
+    prefix observed = run->lines->observed;
+    bool counts = is_reachable(run, R2);
+    text_set prefixes = {0};
+    for (size_t i = 0; counts && i < told->count; i++)
+        if (told->routes[i].digest)
+            add_text(&prefixes, text_bytes(prefix_text(told->routes[i].route).text));
+    cc_value *made = host->new_object();
+    host->set(made, "prefixes", sorted_array(&prefixes));
+    host->set(made, "route",
+              counts && holds(told, observed) ? describe_route(written(&told->observed), observed,
+                                                               terms_from_router(run, id).as_width)
+                                              : host->new_null());
+    return made;
 }
 
-void table_arrived(state *run, node router, cc_bytes output)
+static void observe_sent(state *run)
 {
-    writer text = {0};
-    put_bytes(&text, output);
-    put_number(&text, 1, '\0');
-    char *rest = (char *)text.data;
-    table found = {0};
-    bool readable = true;
-    for (const char *line; readable && (line = strsep(&rest, "\n"));)
-        readable =
-            !*line || read_line(&found, line, run->lines->observed, is_reachable(run, router));
-    writer_free(&text);
-    observe_table(run, router, &found);
-    if (!readable)
-        finish_inconclusive(run->exchange,
-                            "the target's routes command printed a line that is not a route");
-    else if (!found.has_beacon && is_reachable(run, router))
-        finish_inconclusive(
-            run->exchange,
-            "the target's routes command does not show the beacon, so it is not trusted");
-    else if (++run->tables_read == 2) {
-        observe_session(run);
-        host->finish(run->exchange, CC_ANSWERED);
-    }
+    cc_value *sent = host->new_object();
+    for (session_id id = 0; id < SESSION_COUNT; id++)
+        if (router_of(id) == R2 && id != MARKER_TO_R2 && run->lines->nodes.has[peer_of(id)])
+            host->set(sent, node_name(peer_of(id)),
+                      has_heard_all(run, id) ? describe_sent(run, id) : host->new_null());
+    host->observe(run->exchange, "sent", sent);
+}
+
+void observe_all(state *run)
+{
+    judge_what_r2_sent(run);
+    judge_what_r2_took(run);
+    observe_sessions(run);
+    observe_sent(run);
+    observe_route3(run);
+    observe_table(run, R2);
+    observe_table(run, R3);
+    host->finish(run->exchange, CC_ANSWERED);
 }

@@ -5,50 +5,126 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t octets_for(uint32_t length)
+static const struct {
+    int socket_family;
+    uint8_t size;
+    address nodes, probes;
+} families[FAMILY_COUNT] = {
+    [IPV4] = {AF_INET, 4, {IPV4, {192, 0, 2}}, {IPV4, {198, 18}}},
+    [IPV6] = {AF_INET6, 16, {IPV6, {0x20, 0x01, 0x0d, 0xb8}}, {IPV6, {0x20, 0x01, 0, 2}}},
+};
+
+family family_named(uint32_t afi, uint32_t safi)
 {
-    return (length + 7) / 8;
+    family kind = IPV4;
+    while (kind < FAMILY_COUNT && (afi != AFI_OF(kind) || safi != SAFI_UNICAST))
+        kind++;
+    return kind;
 }
 
-static uint32_t first_bits(uint32_t address, size_t count)
+void put_family(writer *out, family kind)
 {
-    return count ? address & (UINT32_MAX << (32 - count)) : 0;
+    put_number(out, 2, AFI_OF(kind));
+    put_number(out, 2, SAFI_UNICAST);
+}
+
+size_t address_size(family kind)
+{
+    return families[kind].size;
+}
+
+static size_t octets_for(size_t bits)
+{
+    return (bits + 7) / 8;
+}
+
+static address first_bits(address whole, size_t count)
+{
+    for (size_t i = count / 8; i < sizeof whole.octets; i++)
+        whole.octets[i] &= i == count / 8 ? (uint8_t)(0xff00U >> count % 8) : 0;
+    return whole;
+}
+
+static address numbered(address base, unsigned number)
+{
+    size_t size = address_size(base.family);
+    base.octets[size - 2] |= (uint8_t)(number >> 8);
+    base.octets[size - 1] = (uint8_t)number;
+    return base;
+}
+
+address node_address(unsigned number, family kind)
+{
+    return numbered(families[kind].nodes, number);
+}
+
+prefix probe_route(unsigned number, family kind)
+{
+    return (prefix){numbered(families[kind].probes, number), (uint8_t)(8 * address_size(kind))};
+}
+
+unsigned probe_number(prefix route)
+{
+    return number_in(address_bytes(&route.start), address_size(route.start.family) - 2, 2);
 }
 
 bool is_probe_route(prefix route)
 {
-    return route.length == 32 && first_bits(route.address, 23) == MARKER_ROUTE(0).address;
+    return same_prefix(route,
+                       probe_route(probe_number(route) % (2 * SENTINELS), route.start.family));
 }
 
-bool parse_address(const char *text, uint32_t *address)
+cc_bytes address_bytes(const address *of)
 {
-    struct in_addr parsed;
-    if (inet_pton(AF_INET, text, &parsed) != 1)
+    return (cc_bytes){of->octets, address_size(of->family)};
+}
+
+bool address_from(cc_bytes octets, address *read)
+{
+    *read = (address){.family = octets.size == address_size(IPV4) ? IPV4 : IPV6};
+    if (octets.size != address_size(read->family))
         return false;
-    *address = ntohl(parsed.s_addr);
+    memcpy(read->octets, octets.data, octets.size);
     return true;
+}
+
+bool is_host_address(address given)
+{
+    static const address broadcast = {IPV4, {255, 255, 255, 255}};
+    bool multicast = given.family == IPV4 ? given.octets[0] >> 4 == 0xe : given.octets[0] == 0xff;
+    return !multicast && !same_address(given, broadcast) &&
+           !same_address(given, (address){.family = given.family});
+}
+
+bool parse_address(const char *text, address *read)
+{
+    *read = (address){.family = strchr(text, ':') ? IPV6 : IPV4};
+    return inet_pton(families[read->family].socket_family, text, read->octets) == 1;
 }
 
 bool parse_prefix(const char *text, prefix *route)
 {
-    char address[INET_ADDRSTRLEN], length[3], beyond;
-    if (sscanf(text, "%15[0-9.]/%2[0-9]%c", address, length, &beyond) != 2)
+    char start[INET6_ADDRSTRLEN], digits[4], beyond;
+    if (sscanf(text, "%45[0-9a-fA-F.:]/%3[0-9]%c", start, digits, &beyond) != 2 ||
+        !parse_address(start, &route->start))
         return false;
-    route->length = (uint32_t)strtoul(length, NULL, 10);
-    return parse_address(address, &route->address) && route->length <= 32 &&
-           first_bits(route->address, 8 * octets_for(route->length)) == route->address;
+    size_t length = strtoul(digits, NULL, 10);
+    route->length = (uint8_t)length;
+    return length <= 8 * address_size(route->start.family) &&
+           !(digits[0] == '0' && strlen(digits) > 2) &&
+           same_address(first_bits(route->start, 8 * octets_for(length)), route->start);
 }
 
-dotted address_text(uint32_t address)
+spelled address_text(address given)
 {
-    dotted out = {0};
-    inet_ntop(AF_INET, &(struct in_addr){htonl(address)}, out.text, sizeof out.text);
+    spelled out = {0};
+    inet_ntop(families[given.family].socket_family, given.octets, out.text, sizeof out.text);
     return out;
 }
 
-dotted prefix_text(prefix route)
+spelled prefix_text(prefix route)
 {
-    dotted out = address_text(route.address);
+    spelled out = address_text(route.start);
     size_t used = strlen(out.text);
     (void)snprintf(out.text + used, sizeof out.text - used, "/%u", route.length);
     return out;
@@ -56,29 +132,33 @@ dotted prefix_text(prefix route)
 
 prefix without_trailing_bits(prefix route)
 {
-    return (prefix){first_bits(route.address, route.length), route.length};
+    return (prefix){first_bits(route.start, route.length), route.length};
+}
+
+bool same_address(address one, address other)
+{
+    return same_bytes(address_bytes(&one), address_bytes(&other));
 }
 
 bool same_prefix(prefix one, prefix other)
 {
-    return one.address == other.address && one.length == other.length;
+    return one.length == other.length && same_address(one.start, other.start);
 }
 
 void put_prefix(writer *out, prefix route)
 {
     put_number(out, 1, route.length);
-    for (size_t i = 0; i < octets_for(route.length); i++)
-        put_number(out, 1, route.address >> (24 - 8 * i));
+    put_bytes(out, (cc_bytes){route.start.octets, octets_for(route.length)});
 }
 
-bool take_prefix(reader *in, prefix *route)
+bool take_prefix(reader *in, family kind, prefix *route)
 {
     if (in->rest.size == 0)
         return false;
-    prefix taken = {.length = take_number(in, 1)};
-    in->failed |= taken.length > 32;
+    prefix taken = {.start.family = (uint8_t)kind, .length = (uint8_t)take_number(in, 1)};
+    in->failed |= taken.length > 8 * address_size(kind);
     for (size_t i = 0; !in->failed && i < octets_for(taken.length); i++)
-        taken.address |= take_number(in, 1) << (24 - 8 * i);
+        taken.start.octets[i] = (uint8_t)take_number(in, 1);
     if (!in->failed)
         *route = without_trailing_bits(taken);
     return !in->failed;

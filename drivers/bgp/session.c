@@ -15,6 +15,7 @@ static const struct {
     [RIVAL_TO_R2] = {"rival-to-r2", RIVAL, R2},
     [MARKER_TO_R2] = {"marker-to-r2", MARKER_PEER, R2},
     [MARKER_TO_R3] = {"marker-to-r3", MARKER_PEER, R3},
+    [LISTENER_TO_R2] = {"listener-to-r2", LISTENER, R2},
     [R3_TO_R2] = {"r3-to-r2", R3, R2},
     [R2_TO_R3] = {"r2-to-r3", R2, R3},
 };
@@ -22,6 +23,11 @@ static const struct {
 node router_of(session_id id)
 {
     return ends[id].router;
+}
+
+node peer_of(session_id id)
+{
+    return ends[id].peer;
 }
 
 const char *role_of(session_id id)
@@ -44,11 +50,6 @@ static session_id far_end(session_id id)
     return id == R3_TO_R2 ? R2_TO_R3 : R3_TO_R2;
 }
 
-static relay_end *relay_of(state *run, session_id id)
-{
-    return &run->relay[id - SPEAKER_COUNT];
-}
-
 const cc_value *setting(const state *run, const char *name)
 {
     return host->member(host->target_settings(run->exchange), name);
@@ -69,11 +70,21 @@ offer peer_offer(const state *run, session_id id)
     return is_relayed(id) ? run->sessions[far_end(id)].router_offer : speaker_at(run, id)->offered;
 }
 
-link_kind link_of(const state *run, session_id id)
+static link_kind link_of(const state *run, session_id id)
 {
     if (is_marker(id))
         return is_external_marker(run, id) ? EXTERNAL_LINK : INTERNAL_LINK;
     return link_between(&run->lines->nodes, ends[id].router, ends[id].peer);
+}
+
+terms terms_to_router(const state *run, session_id id)
+{
+    return agree(link_of(run, id), peer_offer(run, id), run->sessions[id].router_offer);
+}
+
+terms terms_from_router(const state *run, session_id id)
+{
+    return agree(link_of(run, id), run->sessions[id].router_offer, peer_offer(run, id));
 }
 
 void send_message(state *run, session_id id, uint8_t type, cc_bytes body)
@@ -94,7 +105,10 @@ void dial_sessions(state *run)
 
 static void mark_down(state *run, session_id id)
 {
-    run->sessions[id] = (session){.stage = DOWN, .router_offer = run->sessions[id].router_offer};
+    session *own = &run->sessions[id];
+    own->stage = DOWN;
+    own->unconfirmed = false;
+    own->awaited.families = 0;
     run->undecided[router_of(id)] = true;
 }
 
@@ -111,12 +125,17 @@ static void report_lost(state *run, session_id id)
     host->set_timer(run->exchange, LOST_TIMER, DYING_US);
 }
 
+void session_clear(session *own)
+{
+    writer_free(&own->open);
+    adj_rib_clear(&own->told);
+    *own = (session){.stage = TO_DIAL};
+}
+
 static void redial(state *run, session_id id)
 {
     host->close(run->exchange, id);
-    run->sessions[id] = (session){.stage = TO_DIAL};
-    if (is_relayed(id))
-        memset(relay_of(run, id), 0, sizeof(relay_end));
+    session_clear(&run->sessions[id]);
     host->set_timer(run->exchange, REDIAL_TIMER, REDIAL_US);
 }
 
@@ -182,28 +201,26 @@ static void answer_open(state *run, session_id id)
     }
 }
 
-static void relay_open(state *run, session_id id, cc_bytes whole)
+/* The first of the two is held until the other router listens too. */
+static void relay_opens(state *run, session_id id)
 {
-    relay_end *own = relay_of(run, id), *other = relay_of(run, far_end(id));
-    if (other->open_size > 0) {
-        host->send(run->exchange, far_end(id), whole);
-        host->send(run->exchange, id, (cc_bytes){other->open, other->open_size});
-    } else if (whole.size > sizeof own->open) {
-        finish_inconclusive(run->exchange, "a router sent an OPEN of more than 4096 octets");
-    } else {
-        memcpy(own->open, whole.data, whole.size);
-        own->open_size = whole.size;
+    const session *own = &run->sessions[id], *other = &run->sessions[far_end(id)];
+    if (other->stage == OPENED) {
+        host->send(run->exchange, far_end(id), written(&own->open));
+        host->send(run->exchange, id, written(&other->open));
     }
 }
 
 static void on_open_message(state *run, session_id id, cc_bytes whole, cc_bytes body)
 {
-    if (run->sessions[id].stage != DIALLED)
+    session *own = &run->sessions[id];
+    if (own->stage != DIALLED)
         return;
-    run->sessions[id].stage = OPENED;
-    run->sessions[id].router_offer = read_open(body);
+    own->stage = OPENED;
+    own->router_offer = read_offer(body);
+    put_bytes(&own->open, whole);
     if (is_relayed(id))
-        relay_open(run, id, whole);
+        relay_opens(run, id);
     else
         answer_open(run, id);
 }
@@ -216,34 +233,37 @@ static void on_keepalive(state *run, session_id id, cc_bytes whole)
     if (own->stage != OPENED)
         return;
     own->stage = CONFIRMED;
-    if (is_relayed(id))
-        return;
-    host->send(run->exchange, id, speaker_at(run, id)->after_keepalive);
-    offer offered = speaker_at(run, id)->offered;
-    if (!offered.ipv4_unicast ||
-        (!offered.names_families && host->boolean(setting(run, "needs_named_family"), false)))
+    if (!is_relayed(id))
+        host->send(run->exchange, id, speaker_at(run, id)->after_keepalive);
+    if (!(terms_to_router(run, id).families & run->lines->families) ||
+        (!peer_offer(run, id).names_families &&
+         host->boolean(setting(run, "needs_named_family"), false)))
         finish_inconclusive(run->exchange,
                             "R2 accepted an OPEN without IPv4 unicast, so no route can follow");
     if (is_marker(id)) {
         own->stage = UP;
-        send_beacon(run, id);
+        send_beacons(run, id);
+    } else {
+        await_beacons(run, id);
     }
 }
 
 static void on_update(state *run, session_id id, cc_bytes whole, cc_bytes body)
 {
+    session *own = &run->sessions[id];
     update message = read_update(body);
-    if (run->sessions[id].stage == CONFIRMED && announces(message, BEACON))
-        run->sessions[id].stage = UP;
     probe_arrived(run, id, message);
-    if (!is_relayed(id) || !brings_news(&relay_of(run, id)->told, body))
+    if (!brings_news(&own->told, body, run->lines->observed))
         return;
-    if (relay_of(run, id)->told.overflowed)
+    if (own->told.overflowed)
         finish_inconclusive(run->exchange, "a router announced more than 1024 prefixes");
-    if (router_of(id) == R2 && announces(message, run->lines->observed))
-        remember_route3(run, message);
-    host->send(run->exchange, far_end(id), whole);
-    run->sessions[far_end(id)].unconfirmed = true;
+    prefix any;
+    if (!next_prefix(&message.announced, &any) && !next_prefix(&message.withdrawn, &any))
+        own->unreadable = find_flaws(body, terms_from_router(run, id));
+    if (is_relayed(id)) {
+        host->send(run->exchange, far_end(id), whole);
+        run->sessions[far_end(id)].unconfirmed = true;
+    }
 }
 
 /* The router has not yet let go of a connection that the driver closed in order to dial again. */
@@ -259,12 +279,12 @@ static void on_notification(state *run, session_id id, cc_bytes whole, cc_bytes 
         shake_hands_again(run, id);
         return;
     }
-    if (id != R1_TO_R2) {
+    notice *kept = &run->sessions[id].notified;
+    if (id != R1_TO_R2)
         host->note(run->exchange, role_of(id), hex_value(body));
-    } else if (run->sessions[id].stage != DIALLED && body.size >= 2) {
-        run->notification_size =
-            body.size < sizeof run->notification ? body.size : sizeof run->notification;
-        memcpy(run->notification, body.data, run->notification_size);
+    if (body.size >= 2) {
+        kept->size = first_bytes(body, sizeof kept->octets).size;
+        memcpy(kept->octets, body.data, kept->size);
     }
     if (is_relayed(id) && run->sessions[id].stage != DIALLED &&
         run->sessions[far_end(id)].stage >= OPENED)
@@ -272,18 +292,31 @@ static void on_notification(state *run, session_id id, cc_bytes whole, cc_bytes 
     hang_up(run, id);
 }
 
+/* Any peer would end the session here. */
+static void on_garbage(state *run, session_id id)
+{
+    if (run->sessions[id].stage == DIALLED) {
+        finish_inconclusive(run->exchange, "the target's first bytes are no BGP message");
+        return;
+    }
+    run->sessions[id].garbled = true;
+    hang_up(run, id);
+}
+
 size_t session_receive(state *run, session_id id, cc_bytes data)
 {
     reader in = read_from(data);
-    take_bytes(&in, MARKER_SIZE);
+    cc_bytes marker = take_bytes(&in, MARKER_SIZE);
     size_t size = take_number(&in, 2);
     uint32_t type = take_number(&in, 1);
-    if (in.failed || size > data.size)
+    if (in.failed)
         return 0;
-    if (size < HEADER_SIZE) {
-        finish_inconclusive(run->exchange, "a router sent a message shorter than its header");
+    if (size < HEADER_SIZE || !is_right_marker(marker)) {
+        on_garbage(run, id);
         return data.size;
     }
+    if (size > data.size)
+        return 0;
     cc_bytes whole = {data.data, size}, body = take_bytes(&in, size - HEADER_SIZE);
     /* A router's ROUTE-REFRESH marks the start or end of an answer to the driver's. */
     if (type == OPEN)

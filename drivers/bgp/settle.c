@@ -8,6 +8,7 @@
  *    awaited at the marker peer. That is second best: a router that takes the link for another
  *    kind than its peer does may refuse the sentinel.
  * 2. It has acted on all that it read once a later marker has come out on all its sessions.
+ * A case with IPv6 has its markers in both families, since a router may queue them apart.
  * Both steps repeat until no news crosses between R2 and R3. */
 #include "exchange.h"
 
@@ -19,82 +20,115 @@ static session_id marker_session(node router)
     return router == R2 ? MARKER_TO_R2 : MARKER_TO_R3;
 }
 
-/* Its own community keeps a probe from sharing an UPDATE with another route. */
-static void send_probe(state *run, session_id id, prefix route, uint32_t next_hop)
+static family_set families_on(const state *run, session_id id)
 {
-    own_route probe = {route, link_of(run, id), peer_offer(run, id), next_hop,
-                       (uint32_t)PROBE_COMMUNITIES << 16 | (route.address & UINT16_MAX)};
-    if (run->sessions[id].router_offer.as_width == 2)
-        probe.sender.as_width = 2;
-    writer out = WRITER(64);
-    put_own_route(&out, probe);
-    host->send(run->exchange, id, written(&out));
+    return terms_to_router(run, id).families & run->lines->families;
 }
 
-void send_beacon(state *run, session_id marker)
+/* Its own community keeps a probe from sharing an UPDATE with another route. */
+static void send_probe(state *run, session_id id, unsigned number, family_set families,
+                       unsigned next_hop)
 {
-    send_probe(run, marker, BEACON, NODE_ADDRESS(MARKER_PEER));
+    for (family kind = IPV4; kind < FAMILY_COUNT; kind++) {
+        if (!(families & FAMILY_BIT(kind)))
+            continue;
+        writer out = WRITER(128);
+        put_own_route(&out, terms_to_router(run, id), probe_route(number, kind),
+                      node_address(next_hop, kind), (uint32_t)PROBE_COMMUNITIES << 16 | number);
+        host->send(run->exchange, id, written(&out));
+    }
+}
+
+static unsigned beacon_number(const state *run)
+{
+    (void)run;
+    return 1;
+}
+
+prefix beacon(const state *run, family kind)
+{
+    return probe_route(beacon_number(run), kind);
+}
+
+void send_beacons(state *run, session_id marker)
+{
+    send_probe(run, marker, beacon_number(run), families_on(run, marker), MARKER_PEER);
 }
 
 /* Numbers go on from the beacon's. */
-static uint32_t next_probe_number(state *run)
+static unsigned next_probe_number(state *run)
 {
-    if (++run->probes_sent > MAX_PROBES)
+    if (run->probes_sent == MAX_PROBES)
         finish_inconclusive(run->exchange, "the routers keep sending each other news");
-    return run->probes_sent + 1;
+    else
+        run->probes_sent++;
+    return beacon_number(run) + run->probes_sent;
 }
 
-static void await(session *own, prefix route, session_id on)
+static void await(session *own, unsigned number, family_set families, session_id on)
 {
-    own->awaiting = true;
-    own->awaited = route;
-    own->awaited_on = on;
+    own->awaited.families = families;
+    own->awaited.number = number;
+    own->awaited.on = on;
+}
+
+void await_beacons(state *run, session_id id)
+{
+    await(&run->sessions[id], beacon_number(run), families_on(run, id), id);
 }
 
 void probe_arrived(state *run, session_id id, update message)
 {
     for (session *each = run->sessions; each < run->sessions + SESSION_COUNT; each++)
-        if (each->awaiting && each->awaited_on == id && announces(message, each->awaited))
-            each->awaiting = false;
+        for (family kind = IPV4; kind < FAMILY_COUNT && each->awaited.on == id; kind++)
+            if (announces(message, probe_route(each->awaited.number, kind)))
+                each->awaited.families &= ~FAMILY_BIT(kind);
+    if (run->sessions[id].stage == CONFIRMED && !run->sessions[id].awaited.families)
+        run->sessions[id].stage = UP;
+}
+
+static family first_family(family_set families)
+{
+    return families & FAMILY_BIT(IPV4) ? IPV4 : IPV6;
 }
 
 static void ask_for_receipt(state *run, session_id id)
 {
     session *own = &run->sessions[id];
+    family kind = first_family(families_on(run, id));
     own->unconfirmed = false;
     run->undecided[router_of(id)] = true;
     if (own->router_offer.refresh && peer_offer(run, id).refresh &&
         !host->boolean(setting(run, "ignores_route_refresh"), false)) {
-        writer family = WRITER(4);
-        put_number(&family, 4, IPV4_UNICAST);
-        send_message(run, id, ROUTE_REFRESH, written(&family));
-        await(own, BEACON, id);
+        writer body = WRITER(4);
+        put_family(&body, kind);
+        send_message(run, id, ROUTE_REFRESH, written(&body));
+        await(own, beacon_number(run), FAMILY_BIT(kind), id);
     } else {
         /* A new next hop makes it queue behind any that the router is still resolving. */
-        uint32_t number = next_probe_number(run);
-        send_probe(run, id, SENTINEL_ROUTE(number), NODE_ADDRESS(SENTINEL_NEXT_HOPS + number));
-        await(own, SENTINEL_ROUTE(number), marker_session(router_of(id)));
+        unsigned number = SENTINELS + next_probe_number(run);
+        send_probe(run, id, number, FAMILY_BIT(kind), SENTINEL_NEXT_HOPS + run->probes_sent + 1);
+        await(own, number, FAMILY_BIT(kind), marker_session(router_of(id)));
     }
 }
 
 static void ask_for_decision(state *run, node router)
 {
     run->undecided[router] = false;
-    prefix marker = MARKER_ROUTE(next_probe_number(run));
-    bool needed = false;
+    unsigned marker = next_probe_number(run);
+    family_set needed = 0;
     for (session_id id = 0; id < SESSION_COUNT; id++)
         if (router_of(id) == router && id != marker_session(router) &&
             run->sessions[id].stage == UP) {
-            await(&run->sessions[id], marker, id);
-            needed = true;
+            await(&run->sessions[id], marker, families_on(run, id), id);
+            needed |= families_on(run, id);
         }
-    if (needed)
-        send_probe(run, marker_session(router), marker, NODE_ADDRESS(MARKER_PEER));
+    send_probe(run, marker_session(router), marker, needed, MARKER_PEER);
 }
 
 static bool is_pending(const session *own)
 {
-    return own->stage < UP || own->awaiting;
+    return own->stage < UP || own->awaited.families;
 }
 
 static bool any_pending(const state *run)
@@ -127,6 +161,7 @@ static bool take_turn(state *run)
         const turn *next = &run->lines->turns[run->turns_taken++];
         if (run->sessions[next->session].stage == UP) {
             host->send(run->exchange, next->session, next->messages);
+            run->last_sent = next;
             ask_for_receipt(run, next->session);
             return true;
         }
@@ -173,10 +208,11 @@ void note_what_is_awaited(state *run)
     cc_value *awaited = host->new_object();
     for (session_id id = 0; id < SESSION_COUNT; id++) {
         const session *own = &run->sessions[id];
+        prefix route = probe_route(own->awaited.number, first_family(own->awaited.families));
         if (own->stage < UP)
             host->set(awaited, role_of(id), host->new_text(next_sign[own->stage]));
-        else if (own->awaiting)
-            host->set(awaited, role_of(id), host->new_text(prefix_text(own->awaited).text));
+        else if (own->awaited.families)
+            host->set(awaited, role_of(id), host->new_text(prefix_text(route).text));
     }
     host->note(run->exchange, "awaited", awaited);
 }

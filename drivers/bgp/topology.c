@@ -2,7 +2,12 @@
 
 #include <string.h>
 
-static const char *const node_names[] = {[R1] = "r1", [R2] = "r2", [R3] = "r3", [RIVAL] = "rival"};
+const char *node_name(node named)
+{
+    static const char *const names[] = {
+        [R1] = "r1", [R2] = "r2", [R3] = "r3", [RIVAL] = "rival", [LISTENER] = "listener"};
+    return names[named];
+}
 
 static membership read_membership(const cc_value *object, const char *as_key, const char *sub_key)
 {
@@ -10,16 +15,25 @@ static membership read_membership(const cc_value *object, const char *as_key, co
                         (uint32_t)host->integer(host->member(object, sub_key), 0)};
 }
 
+static void read_speaker(topology *nodes, node self, const cc_value *object)
+{
+    nodes->has[self] = object != NULL;
+    nodes->of[self] = read_membership(object, "originAS", "originSubAS");
+    nodes->two_octet_as[self] =
+        !host->boolean(host->member(host->member(object, "open"), "fourOctetAS"), true);
+}
+
 topology read_topology(const cc_value *test_case)
 {
-    const cc_value *rival = host->member(test_case, "rival");
-    return (topology){
-        .of[R1] = read_membership(test_case, "originAS", "originSubAS"),
+    topology nodes = {
         .of[R2] = read_membership(host->member(test_case, "router2"), "asNumber", "subAS"),
         .of[R3] = read_membership(host->member(test_case, "router3"), "asNumber", "subAS"),
-        .of[RIVAL] = read_membership(rival, "originAS", "originSubAS"),
-        .has_rival = rival != NULL,
+        .has = {[R2] = true, [R3] = true},
     };
+    read_speaker(&nodes, R1, test_case);
+    for (node self = RIVAL; self <= LISTENER; self++)
+        read_speaker(&nodes, self, host->member(test_case, node_name(self)));
+    return nodes;
 }
 
 uint32_t local_as(const topology *nodes, node self)
@@ -51,6 +65,7 @@ typedef struct {
     cc_plan *plan;
     const cc_value *test_case;
     const topology *nodes;
+    family_set families;
 } setup;
 
 /* A template value that is true only for a case that needs the feature. */
@@ -70,7 +85,7 @@ static bool is_client(const setup *in, node peer)
 {
     const cc_value *clients = host->member(host->member(in->test_case, "reflection"), "clients");
     for (size_t i = 0; i < host->length(clients); i++)
-        if (strcmp(host->text(host->element(clients, i), ""), node_names[peer]) == 0)
+        if (strcmp(host->text(host->element(clients, i), ""), node_name(peer)) == 0)
             return true;
     return false;
 }
@@ -82,11 +97,12 @@ static cc_value *peer_values(const setup *in, node self, node peer)
     if (host->integer(local_pref, 1) == 0 && link_between(in->nodes, self, peer) == INTERNAL_LINK)
         host->need(in->plan, "local-pref-zero");
     cc_value *values = host->new_object();
-    host->set(values, "name", host->new_text(node_names[peer]));
-    host->set(values, "peer_address", host->new_text(address_text(NODE_ADDRESS(peer)).text));
+    host->set(values, "name", host->new_text(node_name(peer)));
+    host->set(values, "peer_address", host->new_text(address_text(node_address(peer, IPV4)).text));
     host->set(values, "peer_as", host->new_integer(named_as(in->nodes, self, peer)));
     host->set(values, "other_member",
               host->new_boolean(link_between(in->nodes, self, peer) == MEMBER_LINK));
+    host->set(values, "two_octet_as", host->new_boolean(in->nodes->two_octet_as[peer]));
     host->set(values, "any_external",
               feature_flag(in, "any-external", self == R3 && is_set(in, "isExternalPeer")));
     host->set(values, "client", feature_flag(in, "reflection", is_client(in, peer)));
@@ -113,19 +129,38 @@ static cc_value *member_list(const topology *nodes, node self, const node *peers
     return members;
 }
 
-static uint32_t cluster_id(const setup *in, node self)
+/* Only what has been parsed reaches a configuration. Null if the key is absent. */
+static cc_value *dotted_value(const setup *in, const cc_value *given, const char *key)
+{
+    address read;
+    if (!given)
+        return host->new_null();
+    if (parse_address(host->text(given, ""), &read) && read.family == IPV4)
+        return host->new_text(address_text(read).text);
+    host->reject(in->plan, key, "must be dotted, such as 10.0.0.1");
+    return host->new_null();
+}
+
+static cc_value *cluster_id(const setup *in, node self)
 {
     const cc_value *given = host->member(host->member(in->test_case, "reflection"), "clusterId");
-    uint32_t id = NODE_ADDRESS(self);
-    if (self == R2 && given && !parse_address(host->text(given, ""), &id))
-        host->reject(in->plan, "reflection.clusterId", "must be dotted, such as 10.0.0.1");
-    return id;
+    bool is_default = strcmp(host->text(given, ""), address_text(node_address(R2, IPV4)).text) == 0;
+    return dotted_value(in, self == R2 && !is_default ? given : NULL, "reflection.clusterId");
+}
+
+static cc_value *originated_next_hop(const setup *in, node self)
+{
+    const cc_value *given = self == R2 ? host->member(in->test_case, "originatedNextHop") : NULL;
+    if (given && !is_set(in, "originatedByR2"))
+        host->reject(in->plan, "originatedNextHop", "needs originatedByR2");
+    if (given)
+        host->need(in->plan, "originate-next-hop");
+    return dotted_value(in, given, "originatedNextHop");
 }
 
 static void set_up_router(const setup *in, node self, const node *peers, size_t count)
 {
     membership own = in->nodes->of[self];
-    uint32_t cluster = cluster_id(in, self);
     cc_value *values = host->new_object(), *peer_list = host->new_array();
     for (size_t i = 0; i < count; i++)
         host->append(peer_list, peer_values(in, self, peers[i]));
@@ -135,25 +170,31 @@ static void set_up_router(const setup *in, node self, const node *peers, size_t 
     host->set(values, "confederation",
               own.sub_as ? host->new_integer(own.as_number) : host->new_null());
     host->set(values, "members", member_list(in->nodes, self, peers, count));
-    host->set(values, "cluster_id",
-              cluster != NODE_ADDRESS(self) ? host->new_text(address_text(cluster).text)
-                                            : host->new_null());
+    host->set(values, "cluster_id", cluster_id(in, self));
     host->set(values, "originates",
               feature_flag(in, "originate", self == R2 && is_set(in, "originatedByR2")));
+    host->set(values, "originated_next_hop", originated_next_hop(in, self));
+    host->set(values, "ipv6", feature_flag(in, "ipv6", in->families & FAMILY_BIT(IPV6)));
     host->set(values, "peers", peer_list);
-    host->setup_value(in->plan, node_names[self], values);
+    host->setup_value(in->plan, node_name(self), values);
 }
 
-void set_up_routers(cc_plan *plan, const cc_value *test_case, const topology *nodes)
+void set_up_routers(cc_plan *plan, const cc_value *test_case, const topology *nodes,
+                    family_set families)
 {
-    static const node peers_of_r2[] = {R1, R3, RIVAL}, peers_of_r3[] = {R2};
-    const setup in = {plan, test_case, nodes};
-    if (is_client(&in, RIVAL) && !nodes->has_rival)
-        host->reject(plan, "reflection.clients", "names a rival, but the case has none");
-    for (node peer = R1; peer <= RIVAL; peer++)
+    const setup in = {plan, test_case, nodes, families};
+    node peers_of_r2[LISTENER];
+    size_t count = 0;
+    for (node peer = R1; peer <= LISTENER; peer++) {
+        if (is_client(&in, peer) && !nodes->has[peer])
+            host->reject(plan, "reflection.clients", "names a %s, but the case has none",
+                         node_name(peer));
         if (is_client(&in, peer) && link_between(nodes, R2, peer) != INTERNAL_LINK)
             host->reject(plan, "reflection.clients", "%s is not in the AS or member AS of R2",
-                         node_names[peer]);
-    set_up_router(&in, R2, peers_of_r2, nodes->has_rival ? 3 : 2);
-    set_up_router(&in, R3, peers_of_r3, 1);
+                         node_name(peer));
+        if (peer != R2 && nodes->has[peer])
+            peers_of_r2[count++] = peer;
+    }
+    set_up_router(&in, R2, peers_of_r2, count);
+    set_up_router(&in, R3, (node[]){R2}, 1);
 }

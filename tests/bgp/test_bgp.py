@@ -20,6 +20,7 @@ from support import (
 )
 
 ROUTERS = ["frr", "gobgp", "bird", "openbgpd"]
+RFCS = {1997, 4271, 4456, 4760, 5065, 6793, 7313, 7606, 7607, 8092}
 UNSETTLED = {"error", "timeout", "flaky", "inconclusive"}
 KNOWN_UNSETTLED = {
     ("open-29-octets", "openbgpd"),  # it sends no route to a peer that names no address family
@@ -55,7 +56,7 @@ def test_the_suite_is_large_and_two_sided():
     confederation = [case for case in tagged if case["cites"][0]["rfc"] == 5065]
     assert len(confederation) >= 98
     assert len({case["tag"].partition("_")[0] for case in confederation}) >= 28
-    assert {case["cites"][0]["rfc"] for case in tagged} == {4271, 4456, 5065, 7606}
+    assert {case["cites"][0]["rfc"] for case in tagged} == RFCS
 
 
 def attribute(value, **keys):
@@ -86,6 +87,17 @@ BAD_INPUT = [
     ("open.identifier", {"open": {"identifier": "1.2.3"}}),
     ("open.capabilities", {"open": {"capabilities": [{"code": 200, "value": "x" * 254}]}}),
     ("messages", {"messages": [{"type": 2, "body": "x" * 65535}]}),
+    ("nlri", {"nlri": ["2001:db8::1/64"]}),
+    ("nlri", {"nlri": ["2001:2::1/128"]}),
+    ("observed", {"observed": "2001:db8::"}),
+    ("nextHop", {"nextHop": "192.0.2.1/24"}),
+    ("as4Path", {"as4Path": "{"}),
+    ("later.from", {"later": [{"from": "rival"}]}),
+    ("later.asPath", {"later": [{"asPath": "x"}]}),
+    ("open.fourOctetAS", {"open": {"fourOctetAS": True, "capabilities": []}}),
+    ("originatedNextHop", {"originatedNextHop": "192.0.2.9"}),
+    ("originatedNextHop", {"originatedByR2": True, "originatedNextHop": "192.0.2.9\n exit"}),
+    ("reflection.clients", {"reflection": {"clients": ["listener"]}}),
     ("reflection.clients", {"reflection": {"clients": ["r1"]}}),
     ("reflection.clusterId", {"reflection": {"clients": [], "clusterId": "1.1.1.1\n exit"}}),
 ]
@@ -191,19 +203,19 @@ def test_a_collision_with_the_drivers_dropped_connection_is_no_answer(tmp_path):
 
 def changed_query(folder, script):
     """BIRD, with a shell script in place of R2's query. Its $0 is the control socket."""
-    query = '["routes", "{{dir}}/r2.sock"]'
+    query = '["bash", "routes", "{{dir}}/r2.sock"]'
     new = json.dumps(["bash", "-c", script, "{{dir}}/r2.sock"])
     return changed_target(folder, "bird", "target.json", query, new)
 
 
 def test_a_query_that_shows_nothing_is_not_believed(tmp_path):
-    blind = changed_query(tmp_path, 'routes "$0" | grep -q 666 || routes "$0"')
+    blind = changed_query(tmp_path, 'bash routes "$0" | grep -q 666 || bash routes "$0"')
     done = run(tmp_path, [chain("blind", originAS=666)], *blind, targets=["bird"])
     assert done.answers["blind", "bird"]["outcome"] == "inconclusive"
 
 
 def test_a_router_that_dies_is_crashed_with_its_log(tmp_path):
-    script = 'routes "$0" | grep -q 666 && birdc -s "$0" down && sleep 10; routes "$0"'
+    script = 'bash routes "$0" | grep -q 666 && birdc -s "$0" down && sleep 10; bash routes "$0"'
     cases = [chain("fatal", originAS=666), chain("harmless")]
     done = run(tmp_path, cases, *changed_query(tmp_path, script), targets=["bird"])
     assert done.answers["fatal", "bird"]["outcome"] == "crashed"
