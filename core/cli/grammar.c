@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     list names, specs;
@@ -152,6 +153,9 @@ static bool is_same_file(const char *a, const char *b)
 
 static bool check_output(const grammar_command *self, failure *why)
 {
+    struct stat existing;
+    if (lstat(self->out, &existing) == 0 && !S_ISREG(existing.st_mode))
+        return bad_input(why, "--out %s: not a plain file; - is standard output", self->out);
     bool is_input = is_same_file(self->out, self->places_path);
     for (size_t i = 0; i < self->specs.count; i++)
         is_input |= is_same_file(self->out, ((spec *)self->specs.items[i])->path);

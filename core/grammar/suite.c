@@ -4,7 +4,7 @@
 #include "base/json_reader.h"
 #include "base/places.h"
 #include "base/text.h"
-#include "case/schema.h"
+#include "case/test_case.h"
 #include "engine/plan.h"
 #include "grammar/place.h"
 
@@ -70,19 +70,14 @@ static rule *placed_rule(making *self, const place *at, failure *why)
     return found;
 }
 
-/* Whether all that the place itself wrote fits the schema, so that only the string can be at fault.
- */
-static bool check_own_keys(const making *self, json_t *made, failure *why)
+/* Whether the case would run with an ordinary case's input, so that only its string is at fault. */
+static bool check_own_keys(const making *self, json_t *made, const json_t *ordinary, failure *why)
 {
-    json_t *own = json_copy(made), *schema = json_copy(self->owner->full_case_schema), *value;
-    const char *key;
-    json_object_foreach (json_object_get(self->owner->case_schema, "properties"), key, value)
-        json_object_del(own, key);
-    json_object_del(schema, "required");
-    bool fits = schema_validate(schema, own, why);
-    json_decref(schema);
-    json_decref(own);
-    return fits;
+    json_t *trial = json_copy(made);
+    json_object_update_new(trial, case_input(ordinary));
+    bool runnable = case_is_runnable(self->owner, trial, why);
+    json_decref(trial);
+    return runnable;
 }
 
 /* A driver may be unable to send some strings. If it cannot send the ordinary one, which comes
@@ -90,7 +85,7 @@ static bool check_own_keys(const making *self, json_t *made, failure *why)
 static bool add_cases(making *self, const place *at, const rule *placed, const list *strings,
                       const json_reader *reader, failure *why)
 {
-    size_t refused = 0;
+    size_t refused = 0, first = json_array_size(self->cases);
     failure refusal;
     bool good = true;
     for (size_t i = 0; good && i < strings->count; i++) {
@@ -98,9 +93,10 @@ static bool add_cases(making *self, const place *at, const rule *placed, const l
         if (!(good = place_fill(at, placed, strings->items[i], &made, why)) || !made)
             continue;
         json_object_set_new(made, "driver", json_string(self->owner->calls.name));
+        const json_t *ordinary = json_array_get(self->cases, first);
         if (case_is_runnable(self->owner, made, why))
             json_array_append(self->cases, made);
-        else if ((good = i && check_own_keys(self, made, why)) && !refused++)
+        else if ((good = ordinary && check_own_keys(self, made, ordinary, why)) && !refused++)
             refusal = *why;
         json_decref(made);
     }

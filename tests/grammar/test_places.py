@@ -1,6 +1,7 @@
 """Rules in cases: a user's own places, and the bundled drivers'."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -73,6 +74,7 @@ def test_the_first_exception_that_fits_decides(tmp_path):
         (place(exceptions=[{"is": "(", "then": "skip"}]), "its ABNF cannot be read"),
         (place(exceptions=[{"is": "typo", "then": "skip"}]), "typo, which is undefined"),
         (place(invalid={"levle": "MUST"}), "levle"),
+        (place(invalid={"expect": [{"code": {"min": "n/a"}}]}), "expect[0].code"),
         (place() | {"comands": []}, "comands"),
         (place("good"), "is used twice"),
     ],
@@ -88,6 +90,13 @@ def test_an_input_is_not_written_over(tmp_path):
     spec = saved(tmp_path, SPEC, "notes.md")
     cornercase("grammar", spec, "--driver", "smtp", "--out", spec, status=2)
     assert spec.read_text() == SPEC
+
+
+def test_only_a_plain_file_is_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    options = ["--places", write_lines(tmp_path / "places", [place()]), "--out", tmp_path / "pipe"]
+    cornercase("grammar", saved(tmp_path, SPEC, "notes.md"), "--driver", "smtp", *options, status=2)
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_a_users_driver_has_its_places_beside_it(tmp_path):
