@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "target/command.h"
+#include "target/kind.h"
 #include "target/runtime.h"
 
 #include <errno.h>
@@ -156,7 +157,7 @@ container *container_launch(const target *described, const char *image, failure 
     box->target = described;
     box->image = image;
     box->link = box->listener = -1;
-    if (launch(box, why))
+    if (kind_find_programs(described, why) && launch(box, why))
         return box;
     container_free(box);
     return NULL;

@@ -2,30 +2,62 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <string.h>
 
 enum { ADDRESS_CONCURRENCY = 4, ADDRESS_START_TIMEOUT_MS = 3000 };
 
+enum { CONTAINER = 1 << TARGET_CONTAINER, HOST = 1 << TARGET_HOST };
+static const struct {
+    const char *key;
+    unsigned kinds;
+} limited[] = {{"image", CONTAINER},
+               {"debian", CONTAINER},
+               {"layers", CONTAINER},
+               {"build_from", CONTAINER},
+               {"same_sources", CONTAINER},
+               {"capabilities", CONTAINER},
+               {"processes", CONTAINER | HOST},
+               {"files", CONTAINER | HOST},
+               {"site_links", CONTAINER | HOST},
+               {"case_settings", CONTAINER | HOST},
+               {"log", CONTAINER | HOST},
+               {"parallel", CONTAINER | HOST},
+               {"programs", HOST},
+               {"has_setup", 1 << TARGET_ADDRESS}};
+
+static target_kind kind_named(const char *kind)
+{
+    return strcmp(kind, "host") == 0      ? TARGET_HOST
+           : strcmp(kind, "address") == 0 ? TARGET_ADDRESS
+                                          : TARGET_CONTAINER;
+}
+
+void kind_drop_foreign_keys(json_t *inherited, const char *kind)
+{
+    if (kind_named(kind) == kind_named(json_text_at(inherited, "kind", "container")))
+        return;
+    for (size_t i = 0; i < COUNT_OF(limited); i++)
+        if (!(limited[i].kinds & 1U << kind_named(kind)))
+            json_object_del(inherited, limited[i].key);
+    json_object_del(inherited, "untried");
+    json_object_del(inherited, "version");
+}
+
+bool kind_find_programs(const target *described, failure *why)
+{
+    const char *name;
+    json_t *advice;
+    json_object_foreach (json_object_get(described->description, "programs"), name, advice)
+        if (!program_exists(name))
+            return setup_failed(why, "it needs the program %s, which is not on PATH. %s", name,
+                                json_string_value(advice));
+    return true;
+}
+
 static bool check_keys(const target *loaded, const char *kind, failure *why)
 {
-    enum { CONTAINER = 1 << TARGET_CONTAINER, HOST = 1 << TARGET_HOST };
-    static const struct {
-        const char *key;
-        unsigned kinds;
-    } limited[] = {{"image", CONTAINER},
-                   {"debian", CONTAINER},
-                   {"layers", CONTAINER},
-                   {"build_from", CONTAINER},
-                   {"same_sources", CONTAINER},
-                   {"capabilities", CONTAINER},
-                   {"processes", CONTAINER | HOST},
-                   {"files", CONTAINER | HOST},
-                   {"site_links", CONTAINER | HOST},
-                   {"case_settings", CONTAINER | HOST},
-                   {"log", CONTAINER | HOST},
-                   {"parallel", CONTAINER | HOST},
-                   {"has_setup", 1 << TARGET_ADDRESS}};
     for (size_t i = 0; i < COUNT_OF(limited); i++)
         if (json_object_get(loaded->description, limited[i].key) &&
             !(limited[i].kinds & 1U << loaded->kind))
@@ -73,9 +105,7 @@ bool kind_read(target *loaded, failure *why)
 {
     const json_t *description = loaded->description;
     const char *kind = json_text_at(description, "kind", "container");
-    loaded->kind = strcmp(kind, "host") == 0      ? TARGET_HOST
-                   : strcmp(kind, "address") == 0 ? TARGET_ADDRESS
-                                                  : TARGET_CONTAINER;
+    loaded->kind = kind_named(kind);
     if (loaded->kind == TARGET_ADDRESS) {
         loaded->concurrency =
             (size_t)json_integer_at(description, "concurrency", ADDRESS_CONCURRENCY);

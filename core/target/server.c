@@ -57,6 +57,11 @@ bool server_has_crashed(server *running)
     return running->log.saw_crash || running->state != SERVER_READY;
 }
 
+bool server_gave_up(const server *running)
+{
+    return running->log.saw_giving_up && !running->log.saw_crash;
+}
+
 const char *server_last_words(const server *running)
 {
     return last_lines(buffer_text(&running->log.tail), LOG_LINES);

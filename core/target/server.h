@@ -44,6 +44,8 @@ MUST_CHECK server *server_start(porter *via, const list *setups, void (*on_chang
                                 void *context, failure *why);
 /* Reads the log up to now. True if it shows a crash, or the server is otherwise not ready. */
 bool server_has_crashed(server *running);
+/* Whether its log says that it stops on purpose, as its description's `gives_up` has it. */
+bool server_gave_up(const server *running);
 /* The last lines of its log. */
 const char *server_last_words(const server *running);
 /* The socket to the process whose standard input and output play a role, on loan; or -1. */

@@ -30,6 +30,7 @@ void server_log_open(server_log *log, layout *made)
     const json_t *patterns = json_object_get(made->box->target->description, "log");
     log_pattern_set(&log->refused, json_text_at(patterns, "refused", NULL));
     log_pattern_set(&log->loaded, json_text_at(patterns, "loaded", NULL));
+    log_pattern_set(&log->gives_up, json_text_at(patterns, "gives_up", NULL));
     log_pattern_set(&log->crashed, json_text_at(patterns, "crashed", NULL));
     if (made->box->target->kind == TARGET_HOST)
         log_pattern_set(&log->sanitizer, SANITIZER_REPORT);
@@ -83,6 +84,7 @@ static void read_line(server_log *log, log_source *source)
 {
     const char *line = buffer_text(&source->partial_line);
     log->saw_sanitizer_report |= matches(&log->sanitizer, line);
+    log->saw_giving_up |= matches(&log->gives_up, line);
     log->saw_crash |= log->saw_sanitizer_report || matches(&log->crashed, line);
     if (matches(&source->ready, line))
         log_pattern_set(&source->ready, NULL);
@@ -138,6 +140,7 @@ void server_log_close(server_log *log)
     log_pattern_set(&log->refused, NULL);
     log_pattern_set(&log->loaded, NULL);
     log_pattern_set(&log->crashed, NULL);
+    log_pattern_set(&log->gives_up, NULL);
     log_pattern_set(&log->sanitizer, NULL);
     buffer_free(&log->tail);
 }

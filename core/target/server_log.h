@@ -16,9 +16,9 @@ typedef struct {
     buffer tail;
     size_t total_size;
     bool starting; /* only then can a site be refused */
-    log_pattern refused, loaded, crashed, sanitizer;
+    log_pattern refused, loaded, crashed, gives_up, sanitizer;
     size_t refused_sites, settled_sites;
-    bool saw_unnamed_refusal, saw_crash;
+    bool saw_unnamed_refusal, saw_crash, saw_giving_up;
     bool saw_sanitizer_report; /* what follows one would only push it out of sight */
 } server_log;
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "target/kind.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,5 +51,8 @@ void version_inherit(target *version, const target *original)
         json_object_del(inherited, "layers");
         json_object_del(inherited, "build_from");
     }
+    const char *kind = json_text_at(version->description, "kind", NULL);
+    if (kind)
+        kind_drop_foreign_keys(inherited, kind);
     json_object_update_missing_new(version->description, inherited);
 }
