@@ -1,18 +1,7 @@
 #include "hello.h"
 
 #include "identity.h"
-
-enum {
-    ORIGINAL_DESTINATION_ID = 0,
-    MAX_IDLE_TIMEOUT = 1,
-    MAX_DATA = 4,
-    MAX_STREAM_DATA_LOCAL = 5,
-    MAX_STREAM_DATA_REMOTE = 6,
-    MAX_STREAM_DATA_UNI = 7,
-    MAX_STREAMS_BIDI = 8,
-    MAX_STREAMS_UNI = 9,
-    INITIAL_SOURCE_ID = 15
-};
+#include "parameters.h"
 
 const uint8_t retry_request_random[RANDOM_SIZE] = {
     0xcf, 0x21, 0xad, 0x74, 0xe5, 0x9a, 0x61, 0x11, 0xbe, 0x1d, 0x8c, 0x02, 0x1e, 0x65, 0xb8, 0x91,
@@ -23,8 +12,7 @@ static void put_parameter(writer *out, const field_set *changes, unsigned id, cc
     if (changes->dropped_parameters >> id & 1)
         return;
     put_varint(out, id);
-    put_varint(out, value.size);
-    put_bytes(out, value);
+    put_sized(out, value);
 }
 
 static void put_limit(writer *out, const field_set *changes, unsigned id, uint64_t limit)
@@ -35,7 +23,6 @@ static void put_limit(writer *out, const field_set *changes, unsigned id, uint64
     writer_free(&value);
 }
 
-/* Written here, not by ngtcp2, so that a hello is the same with every version of it. */
 static void put_parameters(writer *out, bool server, const hello_values *values,
                            const field_set *changes)
 {

@@ -1,198 +1,195 @@
 #include "http3.h"
 
-#include "connection.h"
+#include "keys.h"
 
-enum { REQUEST_STREAM = 0, KEPT_SIZE = 8192 };
+#include <nghttp3/nghttp3.h>
 
-static void give_up(connection *c, const char *reason)
+enum { DATA, HEADERS, CANCEL_PUSH = 3, SETTINGS, PUSH_PROMISE, GOAWAY = 7, MAX_PUSH_ID = 13 };
+enum { CONTROL_STREAM_TYPE = 0 };
+
+static const char *const frame_names[] = {[DATA] = "data",
+                                          [HEADERS] = "headers",
+                                          [CANCEL_PUSH] = "cancel_push",
+                                          [SETTINGS] = "settings",
+                                          [PUSH_PROMISE] = "push_promise",
+                                          [GOAWAY] = "goaway",
+                                          [MAX_PUSH_ID] = "max_push_id"};
+
+static void move_buffer(writer *out, nghttp3_buf *buffer)
 {
-    c->http3.broken = true;
-    connection_doubt(c, reason);
+    put_bytes(out, (cc_bytes){buffer->pos, nghttp3_buf_len(buffer)});
+    nghttp3_buf_free(buffer, nghttp3_mem_default());
 }
 
-static void keep(writer *out, const uint8_t *data, size_t size)
+/* With no dynamic table, the bytes do not depend on the server's settings. */
+static void encode_section(writer *out, const nghttp3_nv *fields, size_t count)
 {
-    size_t room = KEPT_SIZE - out->size;
-    put_bytes(out, (cc_bytes){data, size < room ? size : room});
+    nghttp3_qpack_encoder *encoder;
+    nghttp3_buf prefix = {0}, lines = {0}, instructions = {0};
+    must(nghttp3_qpack_encoder_new(&encoder, 0, nghttp3_mem_default()) == 0 &&
+         nghttp3_qpack_encoder_encode(encoder, &prefix, &lines, &instructions, 0, fields, count) ==
+             0);
+    move_buffer(out, &prefix);
+    move_buffer(out, &lines);
+    nghttp3_buf_free(&instructions, nghttp3_mem_default());
+    nghttp3_qpack_encoder_del(encoder);
 }
 
-static unsigned final_status(nghttp3_vec digits)
+static void put_section(writer *out, cc_plan *preparing, const cc_value *list, const char *key)
+{
+    size_t count = host->length(list), size = 0;
+    nghttp3_nv *fields = host->allocate(preparing, (count + 1) * sizeof *fields);
+    for (size_t i = 0; i < count && size <= MAX_STREAM_SIZE; i++) {
+        cc_bytes name = host->bytes(preparing, host->element(host->element(list, i), 0));
+        cc_bytes value = host->bytes(preparing, host->element(host->element(list, i), 1));
+        fields[i] =
+            (nghttp3_nv){(uint8_t *)name.data, (uint8_t *)value.data, name.size, value.size, 0};
+        size += name.size + value.size;
+    }
+    if (size > MAX_STREAM_SIZE)
+        host->reject(preparing, key, "more than %d bytes", MAX_STREAM_SIZE);
+    else
+        encode_section(out, fields, count);
+}
+
+static void put_integer(writer *out, cc_plan *preparing, const cc_value *number, const char *key)
+{
+    if (host->integer(number, 0) > MAX_VARINT)
+        host->reject(preparing, key, "a number is above 2^62-1");
+    put_varint(out, (uint64_t)host->integer(number, 0));
+}
+
+void http3_write_frame(writer *out, cc_plan *preparing, const cc_value *description,
+                       const char *key)
+{
+    const cc_value *type = host->member(description, "type"), *id = host->member(description, "id");
+    const cc_value *settings = host->member(description, "settings");
+    const cc_value *fields = host->member(description, "fields");
+    const cc_value *length = host->member(description, "length");
+    writer payload = {0};
+    if (id)
+        put_integer(&payload, preparing, id, key);
+    for (size_t i = 0; i < 2 * host->length(settings); i++)
+        put_integer(&payload, preparing, host->element(host->element(settings, i / 2), i % 2), key);
+    if (fields)
+        put_section(&payload, preparing, fields, key);
+    put_bytes(&payload, host->bytes(preparing, host->member(description, "data")));
+
+    if (host->kind(type) == CC_STRING)
+        put_varint(out, index_of(type, frame_names, COUNT(frame_names)));
+    else
+        put_integer(out, preparing, type, key);
+    if (length)
+        put_integer(out, preparing, length, key);
+    else
+        put_varint(out, payload.size);
+    put_bytes(out, written(&payload));
+    writer_free(&payload);
+}
+
+static void put_headers(writer *out, cc_plan *preparing, const cc_value *list, const char *key)
+{
+    if (host->length(list) == 0)
+        return;
+    writer section = {0};
+    put_section(&section, preparing, list, key);
+    put_varint(out, HEADERS);
+    put_sized(out, written(&section));
+    writer_free(&section);
+}
+
+void http3_write_request(writer *out, cc_plan *preparing, const cc_value *request)
+{
+    put_headers(out, preparing, host->member(request, "headers"), "request.headers");
+    cc_bytes body = host->bytes(preparing, host->member(request, "body"));
+    if (body.size > MAX_STREAM_SIZE) {
+        host->reject(preparing, "request.body", "more than %d bytes", MAX_STREAM_SIZE);
+    } else if (body.size > 0) {
+        put_varint(out, DATA);
+        put_sized(out, body);
+    }
+    put_headers(out, preparing, host->member(request, "trailers"), "request.trailers");
+}
+
+static void take_status(response *result, cc_bytes digits)
 {
     unsigned status = 0;
-    for (size_t i = 0; i < digits.len; i++)
-        status = 10 * status + digits.base[i] - '0';
-    return status >= 200 ? status : 0;
-}
-
-/* nghttp3 has checked that a status is three digits. */
-static int on_field(nghttp3_conn *conn UNUSED, int64_t stream UNUSED, int32_t token,
-                    nghttp3_rcbuf *name UNUSED, nghttp3_rcbuf *value, uint8_t flags UNUSED,
-                    void *user, void *stream_user UNUSED)
-{
-    http3 *state = &((connection *)user)->http3;
-    nghttp3_vec text = nghttp3_rcbuf_get_buf(value);
-    if (token == NGHTTP3_QPACK_TOKEN__STATUS)
-        state->status = final_status(text);
-    if (token == NGHTTP3_QPACK_TOKEN_LOCATION && state->status && state->location.size == 0)
-        keep(&state->location, text.base, text.len);
-    return 0;
-}
-
-static int on_body(nghttp3_conn *conn UNUSED, int64_t stream UNUSED, const uint8_t *data,
-                   size_t size, void *user, void *stream_user UNUSED)
-{
-    http3 *state = &((connection *)user)->http3;
-    keep(&state->body, data, size);
-    state->ended |= state->body.size == KEPT_SIZE;
-    return 0;
-}
-
-void http3_open(connection *c)
-{
-    nghttp3_settings settings;
-    nghttp3_settings_default(&settings);
-    /* With no dynamic table, a request's bytes do not depend on when the server's settings come. */
-    settings.qpack_encoder_max_dtable_capacity = 0;
-    nghttp3_callbacks callbacks = {.recv_header = on_field, .recv_data = on_body};
-    must(nghttp3_conn_client_new(&c->http3.conn, &callbacks, &settings, NULL, c) == 0);
-}
-
-void http3_free(http3 *state)
-{
-    nghttp3_conn_del(state->conn);
-    writer_free(&state->location);
-    writer_free(&state->body);
-}
-
-/* No credit is returned: the first window is far larger than what is kept of a response. */
-static int on_stream_data(ngtcp2_conn *conn UNUSED, uint32_t flags, int64_t stream,
-                          uint64_t offset UNUSED, const uint8_t *data, size_t size, void *user,
-                          void *stream_user UNUSED)
-{
-    connection *c = user;
-    bool last = flags & NGTCP2_STREAM_DATA_FLAG_FIN;
-    if (c->http3.broken)
-        return 0;
-    if (stream == REQUEST_STREAM) {
-        c->progress++;
-        c->http3.ended |= last;
+    for (size_t i = 0; i < digits.size; i++) {
+        result->unreadable |= digits.size != 3 || digits.data[i] < '0' || digits.data[i] > '9';
+        status = 10 * status + digits.data[i] - '0';
     }
-    nghttp3_ssize used = nghttp3_conn_read_stream(c->http3.conn, stream, data, size, last);
-    if (used < 0)
-        give_up(c, nghttp3_strerror((int)used));
-    return 0;
+    result->status = status >= 200 && !result->unreadable ? status : 0;
 }
 
-static int on_stream_reset(ngtcp2_conn *conn UNUSED, int64_t stream, uint64_t size UNUSED,
-                           uint64_t code, void *user, void *stream_user UNUSED)
+static void take_field(response *result, const nghttp3_qpack_nv *field)
 {
-    http3 *state = &((connection *)user)->http3;
-    if (stream == REQUEST_STREAM) {
-        state->ended = state->reset = true;
-        state->reset_code = code;
+    nghttp3_vec text = nghttp3_rcbuf_get_buf(field->value);
+    if (field->token == NGHTTP3_QPACK_TOKEN__STATUS)
+        take_status(result, (cc_bytes){text.base, text.len});
+    if (field->token == NGHTTP3_QPACK_TOKEN_LOCATION && result->status && !result->location.size)
+        put_bytes(&result->location, (cc_bytes){text.base, text.len});
+    nghttp3_rcbuf_decref(field->name);
+    nghttp3_rcbuf_decref(field->value);
+}
+
+static void read_section(response *result, cc_bytes section)
+{
+    nghttp3_qpack_decoder *decoder;
+    nghttp3_qpack_stream_context *context;
+    must(nghttp3_qpack_decoder_new(&decoder, 0, 0, nghttp3_mem_default()) == 0 &&
+         nghttp3_qpack_stream_context_new(&context, 0, nghttp3_mem_default()) == 0);
+    for (uint8_t flags = 0; !result->unreadable && !(flags & NGHTTP3_QPACK_DECODE_FLAG_FINAL);) {
+        nghttp3_qpack_nv field;
+        nghttp3_ssize used = nghttp3_qpack_decoder_read_request(decoder, context, &field, &flags,
+                                                                section.data, section.size, 1);
+        if (used >= 0 && flags & NGHTTP3_QPACK_DECODE_FLAG_EMIT)
+            take_field(result, &field);
+        else if (used < 0 || !(flags & NGHTTP3_QPACK_DECODE_FLAG_FINAL))
+            result->unreadable = true;
+        section = rest_from(section, (size_t)used);
     }
-    return 0;
+    nghttp3_qpack_stream_context_del(context);
+    nghttp3_qpack_decoder_del(decoder);
 }
 
-static int on_stream_credit(ngtcp2_conn *conn UNUSED, int64_t stream, uint64_t limit UNUSED,
-                            void *user, void *stream_user UNUSED)
+void response_read(response *result, cc_bytes stream)
 {
-    http3 *state = &((connection *)user)->http3;
-    if (!state->broken && nghttp3_conn_unblock_stream(state->conn, stream) != 0)
-        return NGTCP2_ERR_CALLBACK_FAILURE;
-    return 0;
-}
-
-void http3_add_callbacks(ngtcp2_callbacks *callbacks)
-{
-    callbacks->recv_stream_data = on_stream_data;
-    callbacks->stream_reset = on_stream_reset;
-    callbacks->extend_max_stream_data = on_stream_credit;
-}
-
-static nghttp3_ssize give_body(nghttp3_conn *conn UNUSED, int64_t stream UNUSED, nghttp3_vec *parts,
-                               size_t count UNUSED, uint32_t *flags, void *user,
-                               void *stream_user UNUSED)
-{
-    const request *asked = ((connection *)user)->plan->request;
-    *flags |= NGHTTP3_DATA_FLAG_EOF;
-    if (asked->trailers.count > 0)
-        *flags |= NGHTTP3_DATA_FLAG_NO_END_STREAM;
-    parts[0] = (nghttp3_vec){(uint8_t *)asked->body.data, asked->body.size};
-    return asked->body.size > 0;
-}
-
-static bool submit(connection *c)
-{
-    static const nghttp3_data_reader body = {give_body};
-    const request *asked = c->plan->request;
-    nghttp3_conn *conn = c->http3.conn;
-    bool has_trailers = asked->trailers.count > 0;
-    int64_t control, encoder, decoder, stream;
-    return !ngtcp2_conn_open_uni_stream(c->conn, &control, NULL) &&
-           !ngtcp2_conn_open_uni_stream(c->conn, &encoder, NULL) &&
-           !ngtcp2_conn_open_uni_stream(c->conn, &decoder, NULL) &&
-           !ngtcp2_conn_open_bidi_stream(c->conn, &stream, NULL) &&
-           !nghttp3_conn_bind_control_stream(conn, control) &&
-           !nghttp3_conn_bind_qpack_streams(conn, encoder, decoder) &&
-           !nghttp3_conn_submit_request(conn, stream, asked->headers.fields, asked->headers.count,
-                                        asked->body.size > 0 || has_trailers ? &body : NULL,
-                                        NULL) &&
-           (!has_trailers || !nghttp3_conn_submit_trailers(conn, stream, asked->trailers.fields,
-                                                           asked->trailers.count));
-}
-
-/* The next piece that nghttp3 wants sent, on stream -1 if there is none. */
-typedef struct piece {
-    int64_t stream;
-    ngtcp2_vec parts[16];
-    size_t count;
-    uint32_t flags;
-} piece;
-
-static piece next_piece(connection *c)
-{
-    piece next = {.stream = -1, .flags = NGTCP2_WRITE_STREAM_FLAG_MORE};
-    if (c->http3.broken)
-        return next;
-    nghttp3_vec parts[COUNT(next.parts)];
-    int last = 0;
-    nghttp3_ssize count =
-        nghttp3_conn_writev_stream(c->http3.conn, &next.stream, &last, parts, COUNT(parts));
-    if (count < 0) {
-        give_up(c, nghttp3_strerror((int)count));
-        return (piece){.stream = -1};
+    response_free(result);
+    for (reader in = read_from(stream); in.rest.size > 0 && !result->unreadable;) {
+        uint64_t type = take_varint(&in), length = take_varint(&in);
+        cc_bytes payload = take_bytes(&in, smaller(length, in.rest.size));
+        if (type == HEADERS && !result->status && !in.failed && payload.size == length)
+            read_section(result, payload);
+        if (type == DATA)
+            put_bytes(&result->body, payload);
     }
-    for (; next.count < (size_t)count; next.count++)
-        next.parts[next.count] = (ngtcp2_vec){parts[next.count].base, parts[next.count].len};
-    if (last)
-        next.flags |= NGTCP2_WRITE_STREAM_FLAG_FIN;
-    return next;
 }
 
-/* nghttp3 is never told of acknowledgements, so it keeps what ngtcp2 may have to send again. */
-ngtcp2_ssize http3_write_packet(connection *c, uint8_t *packet, size_t size, ngtcp2_tstamp time)
+void response_free(response *result)
 {
-    http3 *state = &c->http3;
-    if (!state->submitted && !state->broken && !submit(c))
-        give_up(c, "the server allows too few streams for HTTP/3");
-    state->submitted = true;
-    for (;;) {
-        piece next = next_piece(c);
-        ngtcp2_ssize taken = -1;
-        ngtcp2_ssize result =
-            ngtcp2_conn_writev_stream(c->conn, NULL, NULL, packet, size, &taken, next.flags,
-                                      next.stream, next.parts, next.count, time);
-        if (taken >= 0) {
-            c->progress++;
-            if (nghttp3_conn_add_write_offset(state->conn, next.stream, (size_t)taken) != 0)
-                give_up(c, "nghttp3 lost its place in the request");
-        }
-        if (result == NGTCP2_ERR_STREAM_DATA_BLOCKED)
-            nghttp3_conn_block_stream(state->conn, next.stream);
-        else if (result == NGTCP2_ERR_STREAM_SHUT_WR || result == NGTCP2_ERR_STREAM_NOT_FOUND)
-            nghttp3_conn_shutdown_stream_write(state->conn, next.stream);
-        else if (result != NGTCP2_ERR_WRITE_MORE)
-            return result;
+    writer_free(&result->location);
+    writer_free(&result->body);
+    *result = (response){0};
+}
+
+cc_value *http3_settings(cc_bytes stream)
+{
+    static const char *const names[] = {
+        [1] = "qpack_max_table_capacity", [7] = "qpack_blocked_streams"};
+    reader in = read_from(stream);
+    bool announced = take_varint(&in) == CONTROL_STREAM_TYPE && take_varint(&in) == SETTINGS;
+    reader list = read_from(take_sized(&in));
+    if (!announced || in.failed)
+        return NULL;
+    uint64_t values[COUNT(names)] = {0};
+    while (list.rest.size > 0) {
+        uint64_t id = take_varint(&list), value = take_varint(&list);
+        if (id < COUNT(names))
+            values[id] = value;
     }
+    cc_value *settings = host->new_object();
+    for (size_t id = 0; id < COUNT(names); id++)
+        if (names[id])
+            host->set(settings, names[id], host->new_integer((int64_t)values[id]));
+    return settings;
 }

@@ -2,6 +2,7 @@
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>
+#include <openssl/rand.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,11 @@ void must(bool succeeded)
         return;
     ERR_print_errors_fp(stderr);
     abort();
+}
+
+void fill_randomly(uint8_t *out, size_t size)
+{
+    must(RAND_bytes(out, (int)size) > 0);
 }
 
 static suite fetch_suite(unsigned id, char *digest, const char *aead, const char *header)
@@ -100,10 +106,15 @@ static secret_pair expand_pair(const suite *cipher, const secret *from, const ch
                          expand_label(cipher, from, server_label, context, from->size)};
 }
 
+static secret derive(const suite *cipher, const secret *stage, const char *label, cc_bytes messages)
+{
+    secret hash = hash_of(cipher, messages);
+    return expand_label(cipher, stage, label, secret_bytes(&hash), stage->size);
+}
+
 static secret next_stage(const suite *cipher, const secret *stage, cc_bytes input)
 {
-    secret empty = hash_of(cipher, nothing);
-    secret salt = expand_label(cipher, stage, "derived", secret_bytes(&empty), stage->size);
+    secret salt = derive(cipher, stage, "derived", nothing);
     return hmac(cipher, secret_bytes(&salt), input);
 }
 
@@ -116,10 +127,15 @@ secret_pair initial_secrets(cc_bytes destination_id)
     return expand_pair(cipher, &initial, "client in", "server in", nothing);
 }
 
-secret handshake_secret(const suite *cipher, cc_bytes shared)
+static secret early_secret(const suite *cipher, const secret *psk)
 {
     cc_bytes no_key = {zeros, hash_size(cipher)};
-    secret early = hmac(cipher, no_key, no_key);
+    return hmac(cipher, no_key, psk ? secret_bytes(psk) : no_key);
+}
+
+secret handshake_secret(const suite *cipher, const secret *psk, cc_bytes shared)
+{
+    secret early = early_secret(cipher, psk);
     return next_stage(cipher, &early, shared);
 }
 
@@ -141,6 +157,26 @@ secret finished_proof(const suite *cipher, const secret *traffic, cc_bytes trans
     secret key = expand_label(cipher, traffic, "finished", nothing, traffic->size);
     secret hash = hash_of(cipher, transcript);
     return hmac(cipher, secret_bytes(&key), secret_bytes(&hash));
+}
+
+secret ticket_key(const suite *cipher, const secret *handshake, cc_bytes transcript, cc_bytes nonce)
+{
+    secret master = next_stage(cipher, handshake, (cc_bytes){zeros, handshake->size});
+    secret resumption = derive(cipher, &master, "res master", transcript);
+    return expand_label(cipher, &resumption, "resumption", nonce, resumption.size);
+}
+
+secret binder_proof(const suite *cipher, const secret *psk, cc_bytes partial_hello)
+{
+    secret early = early_secret(cipher, psk);
+    secret key = derive(cipher, &early, "res binder", nothing);
+    return finished_proof(cipher, &key, partial_hello);
+}
+
+secret early_traffic(const suite *cipher, const secret *psk, cc_bytes hello)
+{
+    secret early = early_secret(cipher, psk);
+    return derive(cipher, &early, "c e traffic", hello);
 }
 
 secret updated_secret(const suite *cipher, cc_bytes traffic)

@@ -29,6 +29,8 @@ typedef struct secret_pair {
 /* Ends the process if libcrypto fails where only a lack of memory can make it. */
 void must(bool succeeded);
 
+void fill_randomly(uint8_t *out, size_t size);
+
 /* Once, before the rest: libcrypto takes longer to find an algorithm than to run it. */
 void suites_load(void);
 const suite *suite_with_id(unsigned id); /* NULL for any but the three above */
@@ -39,10 +41,15 @@ secret expand_label(const suite *cipher, const secret *from, const char *label, 
                     size_t size);
 
 secret_pair initial_secrets(cc_bytes destination_id);
-secret handshake_secret(const suite *cipher, cc_bytes shared);
+/* `psk` is NULL unless a session is resumed. */
+secret handshake_secret(const suite *cipher, const secret *psk, cc_bytes shared);
 secret_pair handshake_traffic(const suite *cipher, const secret *handshake, cc_bytes transcript);
 secret_pair application_traffic(const suite *cipher, const secret *handshake, cc_bytes transcript);
 secret finished_proof(const suite *cipher, const secret *traffic, cc_bytes transcript);
+secret ticket_key(const suite *cipher, const secret *handshake, cc_bytes transcript,
+                  cc_bytes nonce);
+secret binder_proof(const suite *cipher, const secret *psk, cc_bytes partial_hello);
+secret early_traffic(const suite *cipher, const secret *psk, cc_bytes hello);
 secret updated_secret(const suite *cipher, cc_bytes traffic);
 
 /* The caller frees these contexts. */

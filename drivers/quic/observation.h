@@ -10,8 +10,14 @@ bool claims_to_be_busy(const connection *c);
 bool has_answered(const connection *c);
 /* Whether that answer is to take the handshake, and to respond to the request if there is one. */
 bool has_succeeded(const connection *c);
+/* Whether it has said enough for an answer, should it now stay silent. */
+bool has_spoken(const connection *c);
+/* Whether an unchanged handshake has not got as far as the first step. */
+bool missed_its_steps(const connection *c);
+/* Whether the case needs 0-RTT, and the server offers or takes none. */
+bool lacks_early_data(const connection *c);
 /* Why the connection says nothing about the case, taking it as ended; NULL if it does. */
 const char *why_inconclusive(const connection *c);
-void observe_connection(const connection *c);
+void observe_connection(connection *c);
 
 #endif

@@ -1,13 +1,11 @@
 #include "plan.h"
 
 #include "hello.h"
-#include "identity.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FIELD_SIZE = 65535, MAX_BODY_SIZE = 1 << 20, LARGEST_KEY_SHARE = 137 };
-static const int64_t max_varint = (INT64_C(1) << 62) - 1;
+enum { MAX_FIELD_SIZE = 65535, LARGEST_KEY_SHARE = 137 };
 
 static const char *const shape_descriptions[] = {
     [SHAPE_NUMBER] = "an integer from 0 to 65535",
@@ -62,16 +60,14 @@ static bool encode_parameter(encoding *e, const cc_value *pair)
 {
     int64_t id = host->integer(host->element(pair, 0), -1);
     const cc_value *value = host->element(pair, 1);
-    if (id < 0 || id > max_varint)
+    if (id < 0 || id > MAX_VARINT)
         return false;
     if (id < 32)
         e->changes->dropped_parameters |= UINT32_C(1) << id;
     if (!is_bytes(value))
         return host->kind(value) == CC_NULL;
-    cc_bytes content = host->bytes(e->preparing, value);
     put_varint(&e->out, (uint64_t)id);
-    put_varint(&e->out, content.size);
-    put_bytes(&e->out, content);
+    put_sized(&e->out, host->bytes(e->preparing, value));
     return true;
 }
 
@@ -199,41 +195,6 @@ static bool all_messages_fit(const plan *result)
     return fits(IN_CLIENT_HELLO, &result->hello) && fits(IN_CLIENT_HELLO, &second);
 }
 
-/* nghttp3 would put a name that it copies in lower case. */
-static nghttp3_nv exact_field(cc_bytes name, cc_bytes value)
-{
-    return (nghttp3_nv){(uint8_t *)name.data, (uint8_t *)value.data, name.size, value.size,
-                        NGHTTP3_NV_FLAG_NO_COPY_NAME | NGHTTP3_NV_FLAG_NO_COPY_VALUE};
-}
-
-static field_section prepare_section(cc_plan *preparing, const cc_value *list, const char *key)
-{
-    size_t count = host->length(list), size = 0;
-    nghttp3_nv *fields = host->allocate(preparing, (count + 1) * sizeof *fields);
-    for (size_t i = 0; i < count && size <= MAX_BODY_SIZE; i++) {
-        const cc_value *pair = host->element(list, i);
-        fields[i] = exact_field(host->bytes(preparing, host->element(pair, 0)),
-                                host->bytes(preparing, host->element(pair, 1)));
-        size += fields[i].namelen + fields[i].valuelen;
-    }
-    if (size > MAX_BODY_SIZE)
-        host->reject(preparing, key, "more than %d bytes", MAX_BODY_SIZE);
-    return (field_section){fields, count};
-}
-
-static const request *prepare_request(cc_plan *preparing, const cc_value *description)
-{
-    request *result = host->allocate(preparing, sizeof *result);
-    result->headers =
-        prepare_section(preparing, host->member(description, "headers"), "request.headers");
-    result->trailers =
-        prepare_section(preparing, host->member(description, "trailers"), "request.trailers");
-    result->body = host->bytes(preparing, host->member(description, "body"));
-    if (result->body.size > MAX_BODY_SIZE)
-        host->reject(preparing, "request.body", "more than %d bytes", MAX_BODY_SIZE);
-    return result;
-}
-
 static void prepare_expected_result(cc_plan *preparing, const cc_value *test_case)
 {
     if (has_text(test_case, "expected_result", "success"))
@@ -262,28 +223,25 @@ const void *plan_prepare(cc_plan *preparing, const cc_value *test_case)
     result->sends_retry_request =
         result->tests_client && (asks_for_retry || !fields_are_unset(&result->retry));
 
-    const cc_value *description = host->member(test_case, "request");
-    if (description && result->tests_client)
-        host->reject(preparing, "request", "needs tested_party \"server\"");
-    if (description) {
+    result->script = script_prepare(preparing, test_case, result->tests_client);
+    if (result->script.speaks_http3)
         host->need(preparing, "http3");
-        result->request = prepare_request(preparing, description);
-    }
     prepare_expected_result(preparing, test_case);
     return result;
 }
 
-#define FIELD(name, value)                                                                         \
-    {                                                                                              \
-        (uint8_t *)(name), (uint8_t *)(value), sizeof(name) - 1, sizeof(value) - 1, 0              \
-    }
-
 const plan *plan_control(const plan *tested)
 {
-    static const nghttp3_nv headers[] = {FIELD(":method", "GET"), FIELD(":scheme", "https"),
-                                         FIELD(":authority", SERVER_NAME), FIELD(":path", "/")};
-    static const request get = {.headers = {headers, COUNT(headers)}};
-    static const plan of_client = {.tests_client = true}, of_server = {0},
-                      with_request = {.request = &get};
-    return tested->tests_client ? &of_client : tested->request ? &with_request : &of_server;
+    static const plan of_client = {.tests_client = true}, of_server = {0};
+    static const plan with_request = {
+        .script = {ordinary_steps, ORDINARY_STEPS, .speaks_http3 = true, .asks = true}};
+    return tested->tests_client          ? &of_client
+           : tested->script.speaks_http3 ? &with_request
+                                         : &of_server;
+}
+
+const plan *plan_for_ticket(void)
+{
+    static const plan waiting = {.wants_ticket = true};
+    return &waiting;
 }

@@ -1,12 +1,12 @@
 #include "tls.h"
 
-#include "protection.h"
+#include "connection.h"
 #include "share.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { HEADER_SIZE = 4, RANDOM_OFFSET = 2, MAX_HANDSHAKE_SIZE = 1 << 20 };
+enum { HEADER_SIZE = 4, RANDOM_OFFSET = 2 };
 
 static bool has_random(cc_bytes body)
 {
@@ -46,28 +46,34 @@ static cc_bytes enter(connection *c, const char *verb, unsigned type, cc_bytes b
     return whole;
 }
 
-static const char *handle(connection *c, bool initial, unsigned type, cc_bytes body)
+static const char *handle(connection *c, packet_type carrier, unsigned type, cc_bytes body)
 {
-    message received = {type, body, c->tls.transcript.size};
+    tls *state = &c->tls;
+    if (carrier == ONE_RTT) {
+        if (type == NEW_SESSION_TICKET)
+            ticket_take(&state->issued, body, state->suite, &state->handshake,
+                        written(&state->transcript));
+        return NULL;
+    }
+    message received = {type, body, state->transcript.size};
     enter(c, "received", type, body);
-    if (initial != (c->tls.stage == TLS_AWAITS_HELLO) || c->tls.stage == TLS_FINISHED)
+    if ((carrier == INITIAL) != (state->stage == TLS_AWAITS_HELLO) || state->stage == TLS_FINISHED)
         return "a handshake message came out of turn";
     return c->plan->tests_client ? tls_server_handle(c, &received)
                                  : tls_client_handle(c, &received);
 }
 
-void tls_receive(connection *c, ngtcp2_encryption_level level, cc_bytes data)
+void tls_receive(connection *c, packet_type carrier, cc_bytes data)
 {
     tls *state = &c->tls;
-    bool initial = level == NGTCP2_ENCRYPTION_LEVEL_INITIAL;
-    bool session_ticket = !initial && level != NGTCP2_ENCRYPTION_LEVEL_HANDSHAKE;
-    if (session_ticket || state->stage == TLS_STUCK)
+    if (data.size == 0 || state->stage == TLS_STUCK ||
+        (carrier == ONE_RTT && !c->plan->wants_ticket))
         return;
     c->progress++;
-    writer *inbox = &state->inbox[!initial];
+    writer *inbox = &state->inbox[carrier];
     put_bytes(inbox, data);
     const char *problem = NULL;
-    if (inbox->size + state->transcript.size > MAX_HANDSHAKE_SIZE)
+    if (inbox->size + state->transcript.size >= MAX_HANDSHAKE_SIZE)
         problem = "the handshake is larger than 1 MiB";
     size_t used = 0;
     for (reader in = read_from(written(inbox)); !problem;) {
@@ -76,7 +82,7 @@ void tls_receive(connection *c, ngtcp2_encryption_level level, cc_bytes data)
         if (body.failed)
             break;
         used += HEADER_SIZE + body.rest.size;
-        problem = handle(c, initial, type, body.rest);
+        problem = handle(c, carrier, type, body.rest);
     }
     if (used > 0)
         memmove(inbox->data, inbox->data + used, inbox->size -= used);
@@ -90,38 +96,40 @@ void tls_free(tls *state)
 {
     EVP_PKEY_free(state->key);
     writer_free(&state->share);
-    writer_free(&state->inbox[0]);
-    writer_free(&state->inbox[1]);
+    for (size_t i = 0; i < PACKET_TYPES; i++)
+        writer_free(&state->inbox[i]);
+    ticket_free(&state->issued);
     writer_free(&state->transcript);
 }
 
-bool tls_send(connection *c, message_type type, cc_bytes body)
+void tls_send(connection *c, message_type type, cc_bytes body)
 {
-    cc_bytes whole = enter(c, "sent", type, body);
-    ngtcp2_encryption_level level = type == CLIENT_HELLO || type == SERVER_HELLO
-                                        ? NGTCP2_ENCRYPTION_LEVEL_INITIAL
-                                        : NGTCP2_ENCRYPTION_LEVEL_HANDSHAKE;
-    return ngtcp2_conn_submit_crypto_data(c->conn, level, whole.data, whole.size) == 0;
+    packet_type carrier = type == CLIENT_HELLO || type == SERVER_HELLO ? INITIAL : HANDSHAKE;
+    put_bytes(&space_for(c, carrier)->crypto_out, enter(c, "sent", type, body));
 }
 
 bool tls_send_hello(connection *c, message_kind kind, hello_values values, const field_set *changes)
 {
-    values.source_id = (cc_bytes){c->source_id.data, c->source_id.datalen};
-    values.original_id = (cc_bytes){c->original_id.data, c->original_id.datalen};
+    values.source_id = id_bytes(&c->source);
+    values.original_id = id_bytes(&c->original);
     writer body = {0};
     hello_write(&body, kind, &values, changes);
     message_type type = kind == IN_CLIENT_HELLO           ? CLIENT_HELLO
                         : kind == IN_ENCRYPTED_EXTENSIONS ? ENCRYPTED_EXTENSIONS
                                                           : SERVER_HELLO;
-    bool sent = !body.overflowed && tls_send(c, type, written(&body));
+    if (c->tls.resumed)
+        ticket_bind(c->tls.resumed, &body);
+    bool sent = !body.overflowed;
+    if (sent)
+        tls_send(c, type, written(&body));
     writer_free(&body);
     return sent;
 }
 
-bool tls_send_finished(connection *c, const secret *traffic)
+void tls_send_finished(connection *c, const secret *traffic)
 {
     secret proof = finished_proof(c->tls.suite, traffic, written(&c->tls.transcript));
-    return tls_send(c, FINISHED, secret_bytes(&proof));
+    tls_send(c, FINISHED, secret_bytes(&proof));
 }
 
 bool tls_verify_finished(const tls *state, const secret *traffic, const message *received)
@@ -157,11 +165,10 @@ void tls_fold_first_hello(tls *state, size_t hello_size)
     state->hello_retried = true;
 }
 
-bool tls_take_parameters(connection *c, cc_bytes extensions)
+void tls_take_parameters(connection *c, cc_bytes extensions)
 {
     cc_bytes encoded = find_entry(extensions, field_rules[FIELD_PARAMETERS].extension).rest;
-    return encoded.size > 0 && ngtcp2_conn_decode_and_set_remote_transport_params(
-                                   c->conn, encoded.data, encoded.size) == 0;
+    c->streams.offered = parameters_read(encoded);
 }
 
 /* A line in the SSLKEYLOGFILE format. */
@@ -195,21 +202,31 @@ bool tls_start_handshake_keys(connection *c, cc_bytes their_share)
     writer shared = {0};
     if (!agree(state, their_share, &shared))
         return false;
-    state->handshake = handshake_secret(state->suite, written(&shared));
+    state->handshake = handshake_secret(state->suite, state->resumed ? &state->resumed->key : NULL,
+                                        written(&shared));
     writer_free(&shared);
     secret_pair *traffic = &state->handshake_traffic;
     *traffic = handshake_traffic(state->suite, &state->handshake, written(&state->transcript));
     log_secret(c, LITERAL("CLIENT_HANDSHAKE_TRAFFIC_SECRET"), &traffic->client);
     log_secret(c, LITERAL("SERVER_HANDSHAKE_TRAFFIC_SECRET"), &traffic->server);
-    return protect_handshake(c, traffic);
+    connection_set_keys(c, HANDSHAKE, state->suite, traffic);
+    return true;
 }
 
-bool tls_start_application_keys(connection *c)
+void tls_start_early_keys(connection *c)
+{
+    const ticket *resumed = c->tls.resumed;
+    secret traffic = early_traffic(resumed->suite, &resumed->key, written(&c->tls.transcript));
+    log_secret(c, LITERAL("CLIENT_EARLY_TRAFFIC_SECRET"), &traffic);
+    keys_set(&c->keys_out[ZERO_RTT], resumed->suite, &traffic);
+}
+
+void tls_start_application_keys(connection *c)
 {
     const tls *state = &c->tls;
     secret_pair traffic =
         application_traffic(state->suite, &state->handshake, written(&state->transcript));
     log_secret(c, LITERAL("CLIENT_TRAFFIC_SECRET_0"), &traffic.client);
     log_secret(c, LITERAL("SERVER_TRAFFIC_SECRET_0"), &traffic.server);
-    return protect_application(c, &traffic);
+    connection_set_keys(c, ONE_RTT, state->suite, &traffic);
 }

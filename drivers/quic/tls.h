@@ -2,15 +2,18 @@
 #ifndef QUIC_TLS_H
 #define QUIC_TLS_H
 
-#include "compat.h"
 #include "hello.h"
-#include "keys.h"
+#include "packet.h"
+#include "ticket.h"
+
+enum { MAX_HANDSHAKE_SIZE = 1 << 20 };
 
 struct connection;
 
 typedef enum message_type {
     CLIENT_HELLO = 1,
     SERVER_HELLO = 2,
+    NEW_SESSION_TICKET = 4,
     ENCRYPTED_EXTENSIONS = 8,
     CERTIFICATE = 11,
     CERTIFICATE_REQUEST = 13,
@@ -36,18 +39,23 @@ typedef enum tls_stage {
 typedef struct tls {
     tls_stage stage;
     bool hello_retried, certificate_requested, server_hello_sent;
+    bool older_version; /* the server chose one before TLS 1.3 */
     const suite *suite;
     unsigned group;
     EVP_PKEY *key; /* NULL if the case supplies the share */
     uint8_t random[RANDOM_SIZE], client_random[RANDOM_SIZE];
-    writer share;    /* our KeyShareEntry; as a client, all that we offered */
-    writer inbox[2]; /* at the Initial and the Handshake level */
+    writer share; /* our KeyShareEntry; as a client, all that we offered */
+    writer inbox[PACKET_TYPES];
     writer transcript;
     secret handshake;
     secret_pair handshake_traffic;
+
+    ticket issued;
+    const ticket *resumed; /* NULL unless one is offered, or once the server has declined it */
+    bool takes_early_data;
 } tls;
 
-void tls_receive(struct connection *c, ngtcp2_encryption_level level, cc_bytes data);
+void tls_receive(struct connection *c, packet_type carrier, cc_bytes data);
 void tls_free(tls *state);
 
 bool tls_client_start(struct connection *c);
@@ -56,17 +64,18 @@ const char *tls_client_handle(struct connection *c, const message *received);
 const char *tls_server_handle(struct connection *c, const message *received);
 
 /* Steps that both sides take. Those with a result return false on failure. */
-bool tls_send(struct connection *c, message_type type, cc_bytes body);
+void tls_send(struct connection *c, message_type type, cc_bytes body);
 bool tls_send_hello(struct connection *c, message_kind kind, hello_values values,
                     const field_set *changes);
-bool tls_send_finished(struct connection *c, const secret *traffic);
+void tls_send_finished(struct connection *c, const secret *traffic);
 bool tls_verify_finished(const tls *state, const secret *traffic, const message *received);
 bool tls_new_share(tls *state, unsigned group);
 /* Puts a hash in place of the transcript's first `hello_size` bytes. */
 void tls_fold_first_hello(tls *state, size_t hello_size);
-bool tls_take_parameters(struct connection *c, cc_bytes extensions);
+void tls_take_parameters(struct connection *c, cc_bytes extensions);
 /* Agrees on a secret with our share for the state's group. */
 bool tls_start_handshake_keys(struct connection *c, cc_bytes their_share);
-bool tls_start_application_keys(struct connection *c);
+void tls_start_early_keys(struct connection *c);
+void tls_start_application_keys(struct connection *c);
 
 #endif

@@ -2,8 +2,6 @@
 #include "connection.h"
 #include "share.h"
 
-#include <openssl/rand.h>
-
 static reader extension_of(cc_bytes extensions, field_id id)
 {
     return find_entry(extensions, (unsigned)field_rules[id].extension);
@@ -34,8 +32,20 @@ static bool send_hello(connection *c, const field_set *changes, cc_bytes cookie)
 
 bool tls_client_start(connection *c)
 {
-    must(RAND_bytes(c->tls.random, RANDOM_SIZE) > 0);
-    return tls_new_share(&c->tls, X25519) && send_hello(c, &c->plan->hello, (cc_bytes){0});
+    tls *state = &c->tls;
+    fill_randomly(state->random, RANDOM_SIZE);
+    field_set changes = c->plan->hello;
+    writer others = {0};
+    if (state->resumed) {
+        put_bytes(&others, changes.content[FIELD_OTHER_EXTENSIONS]);
+        ticket_offer(state->resumed, &others);
+        field_give(&changes, FIELD_OTHER_EXTENSIONS, written(&others));
+    }
+    bool sent = tls_new_share(state, X25519) && send_hello(c, &changes, (cc_bytes){0});
+    writer_free(&others);
+    if (state->resumed)
+        tls_start_early_keys(c);
+    return sent;
 }
 
 /* Undoes the case's change to a field, also where it is among the raw extensions. */
@@ -61,6 +71,7 @@ static const char *on_retry_request(connection *c, const message *received, cc_b
 {
     if (c->tls.hello_retried)
         return "the server sent a second HelloRetryRequest";
+    c->tls.resumed = NULL;
     tls_fold_first_hello(&c->tls, received->transcript_before);
     reader group = extension_of(extensions, FIELD_KEY_SHARE);
     reader cookie = extension_of(extensions, FIELD_COOKIE);
@@ -93,7 +104,9 @@ static const char *on_server_hello(connection *c, const message *received)
     const suite *chosen = suite_with_id(take_number(&in, 2));
     take_bytes(&in, 1);
     cc_bytes extensions = take_block(&in, 2).rest;
-    if (received->type != SERVER_HELLO || in.failed)
+    state->older_version = received->type == SERVER_HELLO && !in.failed &&
+                           extension_of(extensions, FIELD_VERSIONS).failed;
+    if (received->type != SERVER_HELLO || in.failed || state->older_version)
         return "the server's first message is no ServerHello of TLS 1.3";
     if (!chosen)
         return "the server chose a cipher suite that the driver lacks";
@@ -101,6 +114,8 @@ static const char *on_server_hello(connection *c, const message *received)
     if (same_bytes(random, (cc_bytes){retry_request_random, RANDOM_SIZE}))
         return on_retry_request(c, received, extensions);
 
+    if (find_entry(extensions, PRE_SHARED_KEY).failed)
+        state->resumed = NULL;
     reader share = extension_of(extensions, FIELD_KEY_SHARE);
     state->group = take_number(&share, 2);
     state->stage = TLS_AWAITS_EXTENSIONS;
@@ -113,9 +128,10 @@ static const char *on_encrypted_extensions(connection *c, const message *receive
 {
     reader in = read_from(received->body);
     c->tls.stage = TLS_AWAITS_FINISHED;
-    bool usable =
-        received->type == ENCRYPTED_EXTENSIONS && tls_take_parameters(c, take_block(&in, 2).rest);
-    return usable ? NULL : "the server sent no usable transport parameters";
+    cc_bytes extensions = take_block(&in, 2).rest;
+    tls_take_parameters(c, extensions);
+    c->tls.takes_early_data = !find_entry(extensions, EARLY_DATA).failed;
+    return received->type == ENCRYPTED_EXTENSIONS ? NULL : "the server sent no EncryptedExtensions";
 }
 
 static const char *on_finished(connection *c, const message *received)
@@ -124,12 +140,11 @@ static const char *on_finished(connection *c, const message *received)
     if (!tls_verify_finished(state, &state->handshake_traffic.server, received))
         return "the server's Finished is wrong";
     cc_bytes no_certificate = LITERAL("\0\0\0\0");
-    if (!tls_start_application_keys(c) ||
-        (state->certificate_requested && !tls_send(c, CERTIFICATE, no_certificate)) ||
-        !tls_send_finished(c, &state->handshake_traffic.client))
-        return "ngtcp2 refused our Finished";
+    tls_start_application_keys(c);
+    if (state->certificate_requested)
+        tls_send(c, CERTIFICATE, no_certificate);
+    tls_send_finished(c, &state->handshake_traffic.client);
     state->stage = TLS_FINISHED;
-    ngtcp2_conn_tls_handshake_completed(c->conn);
     return NULL;
 }
 

@@ -2,8 +2,6 @@
 #include "connection.h"
 #include "identity.h"
 
-#include <openssl/rand.h>
-
 /* What a ClientHello offers. */
 typedef struct offer {
     cc_bytes session_id, extensions, shares;
@@ -76,10 +74,10 @@ static const char *send_retry_request(connection *c, const offer *offered)
     values.cookie = LITERAL("cornercase");
     return tls_send_hello(c, IN_RETRY_REQUEST, values, &c->plan->retry)
                ? NULL
-               : "ngtcp2 refused our HelloRetryRequest";
+               : "the HelloRetryRequest is too large";
 }
 
-static bool send_certificate(connection *c)
+static void send_certificate(connection *c)
 {
     writer body = {0};
     put_block(&body, 1, (cc_bytes){0}); /* the request's context */
@@ -87,14 +85,13 @@ static bool send_certificate(connection *c)
     put_block(&body, 3, identity_certificate());
     put_block(&body, 2, (cc_bytes){0}); /* the entry's extensions */
     end_block(&body, length);
-    bool sent = tls_send(c, CERTIFICATE, written(&body));
+    tls_send(c, CERTIFICATE, written(&body));
 
     secret hash = hash_of(c->tls.suite, written(&c->tls.transcript));
     body.size = 0;
     identity_prove(&body, secret_bytes(&hash));
-    sent = sent && tls_send(c, CERTIFICATE_VERIFY, written(&body));
+    tls_send(c, CERTIFICATE_VERIFY, written(&body));
     writer_free(&body);
-    return sent;
 }
 
 static const char *send_flight(connection *c, const offer *offered)
@@ -104,18 +101,20 @@ static const char *send_flight(connection *c, const offer *offered)
     choose_suite(c, offered, changes);
     if (!choose_share(state, offered, changes))
         return "the client sent no share of a group that the driver has";
-    must(RAND_bytes(state->random, RANDOM_SIZE) > 0);
+    fill_randomly(state->random, RANDOM_SIZE);
     hello_values values = values_for(c, offered);
     state->stage = TLS_AWAITS_FINISHED;
     if (!tls_send_hello(c, IN_SERVER_HELLO, values, changes))
-        return "ngtcp2 refused our ServerHello";
+        return "the ServerHello is too large";
     state->server_hello_sent = true;
     if (!tls_start_handshake_keys(c, find_entry(offered->shares, state->group).rest))
         return "the driver has no key for the case's share";
-    bool sent = tls_send_hello(c, IN_ENCRYPTED_EXTENSIONS, values, changes) &&
-                send_certificate(c) && tls_send_finished(c, &state->handshake_traffic.server) &&
-                tls_start_application_keys(c);
-    return sent ? NULL : "ngtcp2 refused our flight";
+    if (!tls_send_hello(c, IN_ENCRYPTED_EXTENSIONS, values, changes))
+        return "the EncryptedExtensions are too large";
+    send_certificate(c);
+    tls_send_finished(c, &state->handshake_traffic.server);
+    tls_start_application_keys(c);
+    return NULL;
 }
 
 static const char *on_client_hello(connection *c, const message *received)
@@ -123,8 +122,7 @@ static const char *on_client_hello(connection *c, const message *received)
     offer offered;
     if (!read_offer(received, &offered))
         return "the client's hello is malformed, or has no cipher suite of the driver's";
-    if (!tls_take_parameters(c, offered.extensions))
-        return "the client sent no usable transport parameters";
+    tls_take_parameters(c, offered.extensions);
     return c->plan->sends_retry_request && !c->tls.hello_retried ? send_retry_request(c, &offered)
                                                                  : send_flight(c, &offered);
 }
@@ -139,6 +137,7 @@ const char *tls_server_handle(connection *c, const message *received)
     if (!tls_verify_finished(state, &state->handshake_traffic.client, received))
         return "the client's Finished is wrong";
     state->stage = TLS_FINISHED;
-    ngtcp2_conn_tls_handshake_completed(c->conn);
+    space_abandon(space_for(c, HANDSHAKE));
+    put_varint(&c->owed, FRAME_HANDSHAKE_DONE);
     return NULL;
 }

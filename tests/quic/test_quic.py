@@ -19,7 +19,7 @@ from support import (
 )
 
 pytestmark = pytest.mark.skipif(
-    not (BUILD / "drivers" / "quic.so").exists(), reason="ngtcp2 is missing or too old"
+    not (BUILD / "drivers" / "quic.so").exists(), reason="nghttp3 is missing or too old"
 )
 
 TWO = ["nginx-quic", "aioquic"]
