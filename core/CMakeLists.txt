@@ -6,7 +6,7 @@ add_library(cornercase::driver ALIAS cornercase-interface)
 target_include_directories(cornercase-interface INTERFACE include)
 
 file(GLOB rooms CONFIGURE_DEPENDS base/*.c case/*.c spec/*.c target/*.c engine/*.c run/*.c
-     grammar/*.c triage/*.c report/*.c)
+     grammar/*.c triage/*.c explore/*.c report/*.c)
 add_library(cornercase-core STATIC ${rooms} ${PROJECT_SOURCE_DIR}/containers/agent/message.c)
 cornercase_embed(cornercase-core ../containers/editions.json
                  target/target.schema.json engine/variant.schema.json grammar/place.schema.json

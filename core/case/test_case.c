@@ -24,7 +24,7 @@ static const char engine_keys_text[] =
     "\"expect\":{\"type\":\"array\",\"minItems\":1,\"items\":{\"type\":\"object\"}},"
     "\"if_offered\":{\"type\":\"object\"},"
     "\"sweep\":{\"type\":\"array\"},\"limit_search\":{\"type\":\"object\"},"
-    "\"swept\":{\"type\":\"object\"},"
+    "\"swept\":{\"type\":\"object\"},\"explored\":{\"type\":\"object\"},"
     "\"level\":{\"enum\":[\"MUST\",\"SHOULD\",\"MAY\"]}}";
 
 /* It is part of a case's input, and a driver that has such a key keeps it. Texts are left out, so

@@ -3,6 +3,7 @@
 #define CLI_COMMANDS_H
 
 int command_run(int argc, char **argv);
+int command_explore(int argc, char **argv);
 int command_send(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_report(int argc, char **argv);

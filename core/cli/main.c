@@ -15,6 +15,7 @@ static const struct {
     const char *job;
 } commands[] = {
     {"run", command_run, "Run suites on targets, and print the findings"},
+    {"explore", command_explore, "Mutate a suite's cases, and find what nobody wrote a case for"},
     {"send", command_send, "Send one case to targets, and show their answers side by side"},
     {"replay", command_replay, "Run one case or finding again on one fresh target"},
     {"report", command_report, "Write a run's page, JUnit file and bug-report drafts"},

@@ -1,6 +1,7 @@
 #include "triage/merge.h"
 #include "cli/commands.h"
 #include "cli/reporting.h"
+#include "explore/merge.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ int command_merge(int argc, char **argv)
         DRIVER_PATH_OPTION(known),
     };
     command_line syntax = {"merge RUN... [options]",
-                           "Joins the shards of one run.",
+                           "Joins the shards of one run, or of one search.",
                            options,
                            COUNT_OF(options),
                            1,
@@ -44,7 +45,9 @@ int command_merge(int argc, char **argv)
         bool joined = reporting_check(&wanted, &why) && open_shards(&paths, &shards, &why) &&
                       catalog_load(&known, shards.items[0], &why) &&
                       run_folder_create(&merged, out, false, &why) &&
-                      shards_merge(&shards, &known.drivers, &merged, &why);
+                      (((run_folder *)shards.items[0])->record.search.is_on
+                           ? searches_merge
+                           : shards_merge)(&shards, &known.drivers, &merged, &why);
         status = joined ? report_run(&merged, &wanted) : failure_report(&why);
     }
     catalog_free(&known);

@@ -122,7 +122,7 @@ static void finish_lot(agenda *self)
             schedule_release(self->schedule, next);
     }
     forget_lot(self);
-    schedule_finish(self->schedule, finished);
+    schedule_finish(self->schedule, self->target_index, finished);
 }
 
 static bool take_lot(agenda *self)

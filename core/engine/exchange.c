@@ -154,11 +154,14 @@ static void on_end(evutil_socket_t fd, short events, void *context)
     check_offer(exchange);
     if (exchange->order.plan->expect)
         read_written(exchange);
-    result ended = {exchange->outcome, NOT_CHECKED,
+    result ended = {exchange->outcome,
+                    NOT_CHECKED,
                     exchange->written.size  ? buffer_take(&exchange->written)
                     : exchange->observation ? json_canonical(exchange->observation)
                                             : NULL,
-                    exchange->notes ? json_canonical(exchange->notes) : NULL, NULL};
+                    exchange->notes ? json_canonical(exchange->notes) : NULL,
+                    NULL,
+                    0};
     result_check(&ended, exchange->order.plan->expect, exchange->observation);
     ended.recording = recording_of(exchange);
     exchange_order order = exchange->order;

@@ -17,6 +17,7 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SI
 static struct sigaction earlier_actions[NSIG];
 static atomic_bool stopped;
 static _Thread_local int last_signal;
+static _Thread_local size_t crashes;
 
 _Thread_local sigjmp_buf *guard_landing;
 
@@ -31,6 +32,7 @@ static void on_fatal_signal(int number)
     }
     guard_landing = NULL;
     last_signal = number;
+    crashes++;
     siglongjmp(*landing, 1);
 }
 
@@ -55,6 +57,11 @@ void guard_thread(void)
 const char *guard_cause(void)
 {
     return sigdescr_np(last_signal);
+}
+
+size_t guard_crashes(void)
+{
+    return crashes;
 }
 
 void guard_stop_run(const char *driver_name, const json_t *test_case)

@@ -25,6 +25,8 @@ extern _Thread_local sigjmp_buf *guard_landing;
 void guard_thread(void);
 /* Of this thread's last crash, such as "Segmentation fault". */
 const char *guard_cause(void);
+/* How many there have been on this thread. */
+size_t guard_crashes(void);
 /* Names the driver and the case, once, and stops the run as Ctrl-C would. */
 void guard_stop_run(const char *driver_name, const json_t *test_case);
 bool guard_stopped_run(void);

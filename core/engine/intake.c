@@ -181,15 +181,20 @@ bool intake_read(intake *self, const list *suites, failure *why)
     return good;
 }
 
+void intake_drop_plans(intake *self)
+{
+    for (size_t i = 0; i < self->plans.count; i++)
+        plan_free(self->plans.items[i]);
+    list_free(&self->plans, NULL);
+}
+
 void intake_free(intake *self)
 {
     if (self->cases)
         fclose(self->cases);
     self->cases = NULL;
     list_free(&self->drivers_used, NULL);
-    for (size_t i = 0; i < self->plans.count; i++)
-        plan_free(self->plans.items[i]);
-    list_free(&self->plans, NULL);
+    intake_drop_plans(self);
     numbering_free(&self->numbers);
     selection_free(&self->wanted);
 }

@@ -29,6 +29,7 @@ typedef struct {
 
 /* Fills the second half. Call intake_free() even if it fails. */
 MUST_CHECK bool intake_read(intake *self, const list *suites, failure *why);
+void intake_drop_plans(intake *self);
 void intake_free(intake *self);
 
 #endif

@@ -19,6 +19,11 @@ unsigned numbering_take(numbering *numbers, const char *key)
     return earlier ? earlier : numbers->cases;
 }
 
+void numbering_end_series(numbering *numbers)
+{
+    numbers->cases = CASES_IN_A_SERIES;
+}
+
 void numbering_free(numbering *numbers)
 {
     json_decref(numbers->by_key);

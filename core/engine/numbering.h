@@ -18,6 +18,8 @@ void numbering_begin_case(numbering *numbers);
 /* The present case's number: that of an earlier case with the same key, or else its own. The key
  * may be NULL. */
 unsigned numbering_take(numbering *numbers, const char *key);
+/* The next case begins a new series, and so a new batch. */
+void numbering_end_series(numbering *numbers);
 void numbering_free(numbering *numbers);
 
 #endif

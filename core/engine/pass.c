@@ -160,12 +160,15 @@ bool pass_run(fleet *targets, run_mode mode, const source *cases, failure *why)
     size_t window = most_containers(targets) + SPARE_BATCHES;
     fleet_start(targets);
     bool good = true;
-    while (good && !self.ended && !interrupted())
+    while (good && !self.ended && !interrupted() &&
+           !(cases->is_over && cases->is_over(cases->context)))
         good = advance(&self, window, why);
     fleet_stop(targets);
     for (; self.oldest; drop_oldest(&self))
         while (good && self.oldest->delivered < self.oldest->jobs.count)
             good = deliver_next(&self, why);
+    if (self.held && cases->is_over && good)
+        good = cases->take(cases->context, self.held, why);
     if (!cases->keeps_jobs)
         job_free(self.held);
     return good;

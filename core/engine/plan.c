@@ -325,6 +325,33 @@ bool driver_mutate(const driver *owner, json_t *mutant, const json_t *other, dic
                                  guard_cause());
 }
 
+static void call_worth_sending(const cc_plan *plan, bool *worth, bool *crashed)
+{
+    GUARDED(*worth = plan->driver->calls.worth_sending(plan->prepared), *crashed = true);
+}
+
+bool plan_mutant(const driver *owner, json_t *test_case, numbering *numbers, cc_plan **plan,
+                 failure *why)
+{
+    size_t crashes = guard_crashes();
+    bool worth = true, crashed = false;
+    *plan = case_validate(owner, test_case, why) ? plan_make(owner, test_case, numbers, why) : NULL;
+    if (*plan && owner->calls.worth_sending)
+        call_worth_sending(*plan, &worth, &crashed);
+    if (!worth || crashed) {
+        plan_free(*plan);
+        *plan = NULL;
+    }
+    if (guard_crashes() == crashes)
+        return true;
+    char *text = json_canonical(test_case);
+    failure_set(why, STATUS_BAD_INPUT,
+                "the driver \"%s\" crashed (%s) while it prepared this case: %s", owner->calls.name,
+                guard_cause(), text);
+    free(text);
+    return false;
+}
+
 void plan_free(cc_plan *plan)
 {
     if (!plan)

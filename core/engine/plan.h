@@ -50,6 +50,11 @@ cc_bytes plan_reproduce(cc_plan *plan);
 MUST_CHECK bool driver_mutate(const driver *owner, json_t *mutant, const json_t *other,
                               dice *chance, bool *changed, failure *why);
 
+/* Validates and prepares a case that a search made up. The plan is NULL if the case is refused, or
+ * is not worth sending. Fails if the driver crashes. */
+MUST_CHECK bool plan_mutant(const driver *owner, json_t *test_case, numbering *numbers,
+                            cc_plan **plan, failure *why);
+
 /* Both steps, for a case that is only to be checked. */
 MUST_CHECK bool case_is_runnable(const driver *owner, json_t *test_case, failure *why);
 

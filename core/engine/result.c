@@ -224,7 +224,7 @@ result result_copy(const result *given)
 {
     return (result){given->kind, given->checked,
                     given->observation ? copy_text(given->observation) : NULL,
-                    given->notes ? copy_text(given->notes) : NULL, NULL};
+                    .notes = given->notes ? copy_text(given->notes) : NULL};
 }
 
 void result_free(result *done)
@@ -256,9 +256,12 @@ result result_from_json(const json_t *line)
 {
     const json_t *observation = json_object_get(line, "observation");
     const json_t *notes = json_object_get(line, "notes");
-    result read = {outcome_named(json_text_at(line, "outcome", NULL)), NOT_CHECKED,
+    result read = {outcome_named(json_text_at(line, "outcome", NULL)),
+                   NOT_CHECKED,
                    json_object_size(observation) ? json_canonical(observation) : NULL,
-                   notes ? json_canonical(notes) : NULL, NULL};
+                   notes ? json_canonical(notes) : NULL,
+                   NULL,
+                   0};
     if (read.kind == OUTCOME_FLAKY && !notes)
         read.notes = take_as_text(json_object());
     return read;

@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "case/outcome.h"
 
+#include <stdint.h>
+
 typedef enum { NOT_CHECKED, AS_EXPECTED, NOT_AS_EXPECTED } expectation;
 
 /* Starts zeroed. The JSON is kept as text, which is small and quick to compare. It is held against
@@ -12,9 +14,10 @@ typedef enum { NOT_CHECKED, AS_EXPECTED, NOT_AS_EXPECTED } expectation;
 typedef struct {
     outcome kind;
     expectation checked;
-    char *observation; /* canonical; NULL if empty */
-    char *notes;       /* or NULL */
-    json_t *recording; /* {"transcript", "attachments"}, if one was asked for */
+    char *observation;     /* canonical; NULL if empty */
+    char *notes;           /* or NULL */
+    json_t *recording;     /* {"transcript", "attachments"}, if one was asked for */
+    uint32_t milliseconds; /* that its exchange took; it is not stored */
 } result;
 
 /* Replaces the result with an outcome that the engine found, and one note. */

@@ -21,13 +21,15 @@ typedef struct {
     struct round *round;
     cc_exchange *exchange; /* while it is in flight */
     size_t answers_before;
+    uint64_t began_at;
 } sending;
 
 struct round {
     round_order order;
     size_t sent, in_flight, answers;
-    uint64_t began_at, usual_limit, limit;
-    bool checking; /* the cases are done, and the server's health is awaited */
+    uint64_t began_at, limit;
+    uint64_t case_limit, added_time; /* the second is its part that is for the load */
+    bool checking;                   /* the cases are done, and the server's health is awaited */
     bool ping_failed, ping_was_wrong;
     unsigned dropped_pings;
     cc_exchange *ping;
@@ -195,6 +197,7 @@ static void on_case_done(void *context, result *answer)
 {
     sending *done = context;
     struct round *self = done->round;
+    answer->milliseconds = (uint32_t)((now_microseconds() - done->began_at) / 1000);
     self->order.attempts[done - self->sendings]->latest = *answer;
     *done = (sending){.answers_before = self->answers};
     self->answers += !is_doubtful(answer->kind);
@@ -213,13 +216,14 @@ static void send_more(struct round *self)
         size_t i = self->sent++;
         self->in_flight++;
         self->sendings[i].round = self;
+        self->sendings[i].began_at = now_microseconds();
         self->sendings[i].exchange =
             exchange_start(&(exchange_order){.server = order->server,
                                              .site = site_of(self, i),
                                              .plan = order->attempts[i]->job->plan,
-                                             .limit_microseconds = self->limit,
+                                             .limit_microseconds = self->case_limit,
                                              .onward = order->attempts[i]->job->onward,
-                                             .added_microseconds = self->limit - self->usual_limit,
+                                             .added_microseconds = self->added_time,
                                              .record_size = order->mode->record_size,
                                              .on_done = on_case_done,
                                              .context = &self->sendings[i]});
@@ -236,8 +240,12 @@ struct round *round_begin(const round_order *order)
     self->order.count = count;
     size_t chosen_ms = order->mode->timeout_ms;
     const cc_driver *calls = &order->attempts[0]->job->plan->driver->calls;
-    self->usual_limit = (uint64_t)(chosen_ms ? chosen_ms : calls->timeout_ms) * 1000;
-    self->limit = self->usual_limit * stretch_for_load(order);
+    uint64_t usual = (uint64_t)(chosen_ms ? chosen_ms : calls->timeout_ms) * 1000;
+    uint64_t stretch = stretch_for_load(order), hurried = (uint64_t)order->mode->hurry_ms * 1000;
+    hurried = hurried && order->pace != PACE_ALONE ? hurried : usual;
+    self->limit = usual * stretch;
+    self->case_limit = hurried * stretch;
+    self->added_time = self->case_limit - hurried;
     self->began_at = now_microseconds();
     self->timer = evtimer_new(order->server->base, on_timer, self);
     if (order->ping && order->pace != PACE_ALONE)

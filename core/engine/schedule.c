@@ -27,13 +27,34 @@ void schedule_destroy(schedule *work)
     pthread_mutex_destroy(&work->lock);
 }
 
+static void set_unfinished(schedule *work, size_t target_index, size_t count)
+{
+    uint64_t now = now_microseconds();
+    if (work->queues[target_index].unfinished)
+        work->queues[target_index].busy_time += now - work->queues[target_index].busy_since;
+    work->queues[target_index].busy_since = now;
+    work->queues[target_index].unfinished = count;
+}
+
+uint64_t schedule_busy_time(schedule *work, size_t target_index)
+{
+    pthread_mutex_lock(&work->lock);
+    set_unfinished(work, target_index, work->queues[target_index].unfinished);
+    uint64_t time = work->queues[target_index].busy_time;
+    pthread_mutex_unlock(&work->lock);
+    return time;
+}
+
 void schedule_add(schedule *work, lot *shared)
 {
     pthread_mutex_lock(&work->lock);
     shared->pending_targets = target_set_size(shared->wanted);
-    for (size_t i = 0; i < MAX_TARGETS; i++)
-        if (shared->wanted & target_bit(i))
-            list_add(&work->queues[i].lots, shared);
+    for (size_t i = 0; i < MAX_TARGETS; i++) {
+        if (!(shared->wanted & target_bit(i)))
+            continue;
+        list_add(&work->queues[i].lots, shared);
+        set_unfinished(work, i, work->queues[i].unfinished + 1);
+    }
     pthread_mutex_unlock(&work->lock);
 }
 
@@ -59,9 +80,10 @@ void schedule_release(schedule *work, job *done)
     pthread_mutex_unlock(&work->lock);
 }
 
-void schedule_finish(schedule *work, lot *shared)
+void schedule_finish(schedule *work, size_t target_index, lot *shared)
 {
     pthread_mutex_lock(&work->lock);
+    set_unfinished(work, target_index, work->queues[target_index].unfinished - 1);
     shared->pending_targets--;
     pthread_cond_signal(&work->changed);
     pthread_mutex_unlock(&work->lock);
@@ -72,6 +94,7 @@ void schedule_clear(schedule *work)
     for (size_t i = 0; i < MAX_TARGETS; i++) {
         list_free(&work->queues[i].lots, NULL);
         work->queues[i].next = 0;
+        set_unfinished(work, i, 0);
     }
 }
 

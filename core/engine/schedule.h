@@ -23,6 +23,7 @@ typedef struct {
     size_t repeat;      /* runs of each case; 0 is one */
     size_t record_size; /* of each exchange's transcript; 0 for none */
     size_t timeout_ms;  /* 0 for the driver's */
+    size_t hurry_ms;    /* a shorter time-out for cases that run side by side; 0 for none */
 } run_mode;
 
 typedef struct {
@@ -32,6 +33,8 @@ typedef struct {
     struct {
         list lots;
         size_t next;
+        size_t unfinished; /* of the lots that it was given */
+        uint64_t busy_time, busy_since;
         failure *fault; /* why the target is out of the run */
     } queues[MAX_TARGETS];
 } schedule;
@@ -43,7 +46,9 @@ void schedule_add(schedule *work, lot *shared);
 lot *schedule_take(schedule *work, size_t target_index);
 /* One target is done with the job, or with the lot. */
 void schedule_release(schedule *work, job *done);
-void schedule_finish(schedule *work, lot *shared);
+void schedule_finish(schedule *work, size_t target_index, lot *shared);
+/* For how many microseconds in all the target has had a lot to finish. */
+uint64_t schedule_busy_time(schedule *work, size_t target_index);
 /* Forgets the lots that wait. */
 void schedule_clear(schedule *work);
 /* Whether a job's or a lot's pending targets are none. Waits a moment at most. */

@@ -20,6 +20,9 @@ typedef struct {
     bool (*tick)(void *context, failure *why);
     void *context;
     bool keeps_jobs; /* or else the pass frees them */
+    /* Ends the pass at once, as an interrupt does. Then `take` gets every job that `next` gave. May
+     * be NULL. */
+    bool (*is_over)(void *context);
 } source;
 
 #endif

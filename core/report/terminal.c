@@ -210,10 +210,31 @@ static void print_limits(const json_t *lines)
     json_decref(search);
 }
 
+static void print_search(const run_record *record)
+{
+    const run_counts *counts = &record->counts;
+    for (const run_target *entry = record->targets; entry < record->targets + record->target_count;
+         entry++) {
+        if (!entry->set_aside || entry->error)
+            continue;
+        char *line = format_text("%s was set aside: %s", entry->name, entry->set_aside);
+        print_safely(stdout, line);
+        putchar('\n');
+        free(line);
+    }
+    printf("Tried %zu mutant%s of %zu seed%s in %.0f s (%zu a second), and saw %zu "
+           "behaviour%s.\nKept ",
+           counts->tried, plural(counts->tried), counts->seeds, plural(counts->seeds),
+           (double)record->search.milliseconds / 1000, record_search_rate(record),
+           counts->behaviours, plural(counts->behaviours));
+}
+
 static void print_counts(const run_folder *run, size_t shown)
 {
     const run_counts *counts = &run->record.counts;
     size_t targets = run->record.target_count;
+    if (run->record.search.is_on)
+        print_search(&run->record);
     printf("%zu case%s on %zu target%s: %zu %s, %zu finding%s", counts->cases_run,
            plural(counts->cases_run), targets, plural(targets), counts->anomalies,
            counts->anomalies == 1 ? "anomaly" : "anomalies", counts->findings,
@@ -249,8 +270,10 @@ static void print_troubles(const run_folder *run)
     }
     if (!run_is_complete(run)) {
         char *command = run_resume_command(run);
-        failure_set(&trouble, STATUS_INTERRUPTED,
-                    "stopped early; the findings are unconfirmed. Go on with: %s", command);
+        failure_set(&trouble, STATUS_INTERRUPTED, "stopped early; %s. Go on with: %s",
+                    run->record.search.is_on ? "what was found is kept"
+                                             : "the findings are unconfirmed",
+                    command);
         free(command);
         failure_report(&trouble);
     }

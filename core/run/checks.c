@@ -28,7 +28,7 @@ static bool check_lines(const run_folder *run, const char *name, const char *cou
 bool run_check_whole(const run_folder *run, failure *why)
 {
     const run_counts *counts = &run->record.counts;
-    if (run->record.status == RUN_RUNNING)
+    if (run->record.status == RUN_RUNNING && !run->record.search.is_on)
         return bad_input(why,
                          "%s: the run was cut off, or is still going, and has no findings yet; "
                          "finish it with `run --resume --out`",
@@ -77,7 +77,7 @@ bool run_check_cases(const run_folder *run, const char *wanted, failure *why)
 bool run_check_shards(const list *shards, failure *why)
 {
     const run_folder *const *runs = (const run_folder *const *)shards->items;
-    const char *wanted = runs[0]->record.suite_digest;
+    const char *wanted = runs[0]->record.search.is_on ? NULL : runs[0]->record.suite_digest;
     digest_text found;
     return !wanted ||
            (digest_cases(runs, shards->count, &found, why) &&

@@ -66,6 +66,18 @@ bool run_file_write(const run_folder *run, const char *name, const buffer *conte
     return written;
 }
 
+bool run_file_copy(const run_folder *from, const char *name, const run_folder *to,
+                   const char *new_name, failure *why)
+{
+    char *source = run_file(from, name);
+    buffer content = {0};
+    bool copied = file_read(source, MAX_RECORD_SIZE, &content, why) &&
+                  run_file_write(to, new_name, &content, why);
+    buffer_free(&content);
+    free(source);
+    return copied;
+}
+
 FILE *run_replacement_open(const run_folder *run, const char *name, failure *why)
 {
     char *new_name = format_text("%s.new", name);

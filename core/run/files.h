@@ -12,6 +12,8 @@
 #define RUN_FINDINGS "findings.jsonl"
 #define RUN_EXCHANGES "exchanges.jsonl"
 #define RUN_LIMITS "limits.jsonl"
+#define RUN_PROGRESS "progress.jsonl"
+#define RUN_TOKENS "tokens.json"
 #define RUN_CHAINS "chains.jsonl"
 #define RUN_CONSTRAINTS "constraints.jsonl"
 #define RUN_ANALYSIS "analysis.jsonl"
@@ -28,6 +30,8 @@ MUST_CHECK FILE *run_file_continue(const run_folder *run, const char *name, long
                                    failure *why);
 MUST_CHECK bool run_file_write(const run_folder *run, const char *name, const buffer *content,
                                failure *why);
+MUST_CHECK bool run_file_copy(const run_folder *from, const char *name, const run_folder *to,
+                              const char *new_name, failure *why);
 /* A replacement takes the file's place in one step, when it is kept. It stays open. */
 MUST_CHECK FILE *run_replacement_open(const run_folder *run, const char *name, failure *why);
 MUST_CHECK bool run_replacement_keep(const run_folder *run, const char *name, FILE *replacement,

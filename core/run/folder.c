@@ -125,7 +125,7 @@ char *run_resume_command(const run_folder *run)
 {
     buffer line = {0};
     add_shell_word(&line, program_invocation_name);
-    buffer_add_text(&line, " run --resume --out ");
+    buffer_format(&line, " %s --resume --out ", run->record.search.is_on ? "explore" : "run");
     add_shell_word(&line, run->path);
     return buffer_take(&line);
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool take_answer(void *answers, json_t *line, failure *why)
@@ -39,6 +40,8 @@ static void add_exchanges(buffer *lines, const job *done, const roster *targets)
 {
     for (size_t i = 0; i < targets->count; i++) {
         const result *given = &done->results[i];
+        if (given->kind == OUTCOME_NONE)
+            continue;
         json_t *transcript = json_object_get(given->recording, "transcript");
         json_t *line = json_pack("{ss}", "target", targets->names[i]);
         json_object_update_new(line, result_to_json(given));
@@ -73,4 +76,26 @@ bool pair_side_write(const run_folder *run, const char *folder, const char *find
     free(case_path);
     free(home);
     return saved;
+}
+
+bool pair_copy(const run_folder *from, const char *finding_id, const run_folder *to,
+               const char *new_id, failure *why)
+{
+    static const char *const folders[] = {RUN_ORDINARY, RUN_MINIMAL};
+    static const char *const endings[] = {"json", "exchanges.jsonl"};
+    /* The id becomes a file's name, and the folder may come from anyone. */
+    if (strchr(finding_id, '/'))
+        return true;
+    bool good = true;
+    for (size_t i = 0; good && i < COUNT_OF(folders) * COUNT_OF(endings); i++) {
+        const char *folder = folders[i / 2], *ending = endings[i % 2];
+        char *name = format_text("%s/%s.%s", folder, finding_id, ending);
+        char *new_name = format_text("%s/%s.%s", folder, new_id, ending);
+        char *home = run_subfolder(to, folder, why);
+        good = home && (!run_has_file(from, name) || run_file_copy(from, name, to, new_name, why));
+        free(home);
+        free(new_name);
+        free(name);
+    }
+    return good;
 }

@@ -16,5 +16,8 @@ const json_t *side_answer(const json_t *side, const char *target_name);
 /* With no job, removes what the folder has for the finding. */
 MUST_CHECK bool pair_side_write(const run_folder *run, const char *folder, const char *finding_id,
                                 const job *done, const roster *targets, failure *why);
+/* Copies what a finding has of a pair to another folder, under another id. */
+MUST_CHECK bool pair_copy(const run_folder *from, const char *finding_id, const run_folder *to,
+                          const char *new_id, failure *why);
 
 #endif

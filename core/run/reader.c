@@ -69,7 +69,7 @@ static bool check_whole(const run_reader *reader, const job *read, failure *why)
 {
     for (size_t i = 0; run_is_complete(reader->run) && i < read->target_count; i++)
         if ((read->wanted & target_bit(i)) && read->results[i].kind == OUTCOME_NONE &&
-            !reader->run->record.targets[i].error)
+            !reader->run->record.targets[i].error && !reader->run->record.targets[i].set_aside)
             return bad_input(why, "%s: cut off or changed: %s has no result for case %zu",
                              reader->results.path, reader->targets->names[i], reader->cases.count);
     return true;
@@ -112,6 +112,11 @@ static cc_plan *plan_of_case(run_reader *reader, failure *why)
 bool run_reader_next(run_reader *reader, job **next, failure *why)
 {
     *next = NULL;
+    const run_record *record = &reader->run->record;
+    /* A search that was killed may have written cases that it had not yet counted. */
+    if (record->search.is_on && !run_is_complete(reader->run) &&
+        reader->cases.count == record->counts.cases)
+        return true;
     run_place place = {ftell(reader->cases.file), reader->results_used};
     if (!json_reader_skip(&reader->cases, why))
         return false;

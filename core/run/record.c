@@ -46,17 +46,13 @@ static const member option_members[] = {{MEMBER(run_options, suites, TEXTS)},
                                         {MEMBER(run_options, target_paths, TEXTS)},
                                         {0}};
 
-static const member target_members[] = {{MEMBER(run_target, name, TEXT)},
-                                        {MEMBER(run_target, driver, TEXT)},
-                                        {MEMBER(run_target, means, TEXT)},
-                                        {MEMBER(run_target, summary, TEXT)},
-                                        {MEMBER(run_target, caveat, TEXT)},
-                                        {MEMBER(run_target, caveat_cases, TEXT)},
-                                        {MEMBER(run_target, outdated, TEXT)},
-                                        {MEMBER(run_target, version, TEXT_OR_NULL)},
-                                        {MEMBER(run_target, image, TEXT_OR_NULL)},
-                                        {MEMBER(run_target, error, TEXT)},
-                                        {0}};
+static const member target_members[] = {
+    {MEMBER(run_target, name, TEXT)},          {MEMBER(run_target, driver, TEXT)},
+    {MEMBER(run_target, means, TEXT)},         {MEMBER(run_target, summary, TEXT)},
+    {MEMBER(run_target, caveat, TEXT)},        {MEMBER(run_target, caveat_cases, TEXT)},
+    {MEMBER(run_target, outdated, TEXT)},      {MEMBER(run_target, version, TEXT_OR_NULL)},
+    {MEMBER(run_target, image, TEXT_OR_NULL)}, {MEMBER(run_target, error, TEXT)},
+    {MEMBER(run_target, set_aside, TEXT)},     {0}};
 
 static const member count_members[] = {{MEMBER(run_counts, cases, NUMBER)},
                                        {MEMBER(run_counts, cases_run, NUMBER)},
@@ -65,6 +61,18 @@ static const member count_members[] = {{MEMBER(run_counts, cases, NUMBER)},
                                        {MEMBER(run_counts, findings, NUMBER)},
                                        {MEMBER(run_counts, unconfirmed, NUMBER)},
                                        {0}};
+
+static const member search_members[] = {
+    {MEMBER(run_search, seed, NUMBER)},        {MEMBER(run_search, feedback, FLAG)},
+    {MEMBER(run_search, allow_address, FLAG)}, {MEMBER(run_search, cases, NUMBER)},
+    {MEMBER(run_search, time, NUMBER)},        {MEMBER(run_search, milliseconds, NUMBER)},
+    {MEMBER(run_search, patience_ms, NUMBER)}, {0}};
+
+static const member search_count_members[] = {{MEMBER(run_counts, seeds, NUMBER)},
+                                              {MEMBER(run_counts, tried, NUMBER)},
+                                              {MEMBER(run_counts, behaviours, NUMBER)},
+                                              {MEMBER(run_counts, shrinking, NUMBER)},
+                                              {0}};
 
 static const char *const status_names[] = {
     [RUN_RUNNING] = "running", [RUN_INTERRUPTED] = "interrupted", [RUN_COMPLETE] = "complete"};
@@ -152,6 +160,9 @@ static void read_record(run_record *record, const json_t *stored)
         read_members(record, json_array_get(targets, *i), target_members, &record->targets[*i]);
     const json_t *counts = json_object_get(stored, "counts");
     read_members(record, counts, count_members, &record->counts);
+    read_members(record, counts, search_count_members, &record->counts);
+    record->search.is_on = json_object_get(stored, "search");
+    read_members(record, json_object_get(stored, "search"), search_members, &record->search);
     for (outcome kind = OUTCOME_ANSWERED; kind < OUTCOME_COUNT; kind++)
         record->counts.outcomes[kind] =
             number_at(json_object_get(counts, "outcomes"), outcome_name(kind), 0);
@@ -170,9 +181,11 @@ bool record_from_json(run_record *record, const json_t *stored, failure *why)
 
 static json_t *counts_to_json(const run_record *record)
 {
-    if (record->status == RUN_RUNNING)
+    if (record->status == RUN_RUNNING && !record->search.is_on)
         return json_pack("{sI}", "cases", (json_int_t)record->counts.cases);
     json_t *counts = members_to_json(count_members, &record->counts);
+    if (record->search.is_on)
+        json_object_update_new(counts, members_to_json(search_count_members, &record->counts));
     for (outcome kind = OUTCOME_ANSWERED; kind < OUTCOME_COUNT; kind++)
         json_object_set_new(json_object_at(counts, "outcomes"), outcome_name(kind),
                             json_integer((json_int_t)record->counts.outcomes[kind]));
@@ -193,6 +206,8 @@ json_t *record_to_json(const run_record *record)
                                      members_to_json(option_members, &record->options), "targets",
                                      targets, "counts", counts_to_json(record), "merged_shards",
                                      merged, "timings", record->timings, "usage", record->usage));
+    if (record->search.is_on)
+        json_object_set_new(stored, "search", members_to_json(search_members, &record->search));
     return stored;
 }
 
@@ -289,5 +304,13 @@ const run_target *record_failed_target(const run_record *record)
 
 const char *record_cases_digest(const run_record *record)
 {
+    if (record->search.is_on)
+        return NULL;
     return record->options.shard_count > 1 ? record->shard_digest : record->suite_digest;
+}
+
+size_t record_search_rate(const run_record *record)
+{
+    return record->search.milliseconds ? record->counts.tried * 1000 / record->search.milliseconds
+                                       : 0;
 }

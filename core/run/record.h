@@ -16,7 +16,8 @@ typedef struct {
     const char *summary, *caveat, *caveat_cases;
     const char *outdated; /* why the software has no current release */
     const char *version, *image;
-    const char *error; /* why it was left out */
+    const char *error;     /* why it was left out */
+    const char *set_aside; /* why a search went on without it */
 } run_target;
 
 typedef struct {
@@ -27,10 +28,20 @@ typedef struct {
     bool isolate, raw;
 } run_options;
 
+/* What `explore` adds to the options. A limit of 0 is none. */
+typedef struct {
+    bool is_on, feedback, allow_address;
+    size_t seed;
+    size_t cases, time;  /* its limits; the second in seconds */
+    size_t milliseconds; /* of searching so far */
+    size_t patience_ms;  /* the time-out of mutants */
+} run_search;
+
 typedef struct {
     size_t cases; /* known from the start; the rest, once the run has ended */
     size_t cases_run, results, anomalies, findings, unconfirmed;
     size_t outcomes[OUTCOME_COUNT];
+    size_t seeds, tried, behaviours, shrinking; /* of a search */
 } run_counts;
 
 /* Its strings live in `texts`, so set one with record_text(). Those that a file lacks are NULL. */
@@ -43,6 +54,7 @@ typedef struct {
     const char *shard_digest; /* of this shard's, if there are several */
     size_t edition;           /* of the bundled targets' names */
     run_options options;
+    run_search search;
     run_target targets[MAX_TARGETS];
     size_t target_count;
     run_counts counts;
@@ -70,7 +82,9 @@ const run_target *record_target(const run_record *record, const char *name);
 roster record_roster(const run_record *record, const list *drivers);
 /* The first target that was left out, or NULL. */
 const run_target *record_failed_target(const run_record *record);
-/* Of the folder's own cases; NULL for a shard that did not record one. */
+/* Of the folder's own cases; NULL for a search, and a shard that did not record one. */
 const char *record_cases_digest(const run_record *record);
+/* Mutants a second. */
+size_t record_search_rate(const run_record *record);
 
 #endif

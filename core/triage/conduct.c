@@ -34,7 +34,7 @@ static void end_phase(state *self, const char *timing)
     self->phase_start = now_microseconds();
 }
 
-static void record_targets(const run_order *order)
+void conduct_note_targets(const run_order *order)
 {
     run_record *record = &order->run->record;
     for (size_t i = 0; i < record->target_count; i++) {
@@ -59,15 +59,16 @@ static bool check_same_images(const run_order *order, failure *why)
     return true;
 }
 
-static bool run_controls(state *self, failure *why)
+bool conduct_controls(const run_order *order, failure *why)
 {
-    const run_order *order = self->order;
+    roster targets = record_roster(&order->run->record, order->drivers);
     list jobs = {0};
     buffer lines = {0};
-    bool good = controls_run(order->fleet, &self->book.targets, order->mode, &jobs, why) &&
-                features_run(order->fleet, &self->book.targets, order->mode, &jobs, why);
+    bool good = check_same_images(order, why) &&
+                controls_run(order->fleet, &targets, order->mode, &jobs, why) &&
+                features_run(order->fleet, &targets, order->mode, &jobs, why);
     for (size_t i = 0; i < jobs.count; i++)
-        job_add_lines(&lines, &self->book.targets, jobs.items[i]);
+        job_add_lines(&lines, &targets, jobs.items[i]);
     if (good && interrupted()) {
         char *command = run_resume_command(order->run);
         failure_set(why, STATUS_INTERRUPTED, "stopped before the cases began. Go on with: %s",
@@ -78,7 +79,7 @@ static bool run_controls(state *self, failure *why)
     good = good && run_file_write(order->run, RUN_CONTROLS, &lines, why);
     buffer_free(&lines);
     list_free(&jobs, job_free);
-    record_targets(order);
+    conduct_note_targets(order);
     return good && run_folder_save(order->run, why);
 }
 
@@ -127,16 +128,7 @@ static bool take_up(state *self, failure *why)
         next = NULL;
     }
     self->first_open = next;
-    for (size_t i = 0; next && i < next->target_count; i++)
-        result_free(&next->results[i]);
-    self->reader.without_results = true;
-    book->results = good ? run_file_continue(book->run, RUN_RESULTS, kept_size, why) : NULL;
-    if (!book->results)
-        return false;
-    /* What was kept ends with a brace. */
-    fputs(kept_size ? "\n" : "", book->results);
-    book->results_size = kept_size + (kept_size > 0);
-    return true;
+    return good && ledger_continue(book, &self->reader, next, kept_size, why);
 }
 
 static bool next_job(void *context, job **next, failure *why)
@@ -166,8 +158,7 @@ static bool run_phases(state *self, failure *why)
 {
     const run_order *order = self->order;
     show(self, "starting servers");
-    if (!check_same_images(order, why) || !run_controls(self, why) ||
-        !ledger_open(&self->book, why) || !take_up(self, why))
+    if (!conduct_controls(order, why) || !ledger_open(&self->book, why) || !take_up(self, why))
         return false;
     end_phase(self, "controls");
     if (!pass_run(order->fleet, order->mode,
@@ -192,7 +183,7 @@ static bool run_phases(state *self, failure *why)
             return false;
         end_phase(self, "chains");
     }
-    record_targets(order);
+    conduct_note_targets(order);
     return ledger_write_findings(&self->book, !interrupted(), why);
 }
 

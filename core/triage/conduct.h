@@ -19,4 +19,9 @@ typedef struct {
 /* An interrupt is no failure: the run then ends as "interrupted". */
 MUST_CHECK bool conduct_run(const run_order *order, failure *why);
 
+/* Its first phase: runs the control cases, and stores their results. */
+MUST_CHECK bool conduct_controls(const run_order *order, failure *why);
+/* Brings the record's targets up to date with the fleet. */
+void conduct_note_targets(const run_order *order);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool ledger_read_confirmed(ledger *self, const run_folder *from, failure *why)
 {
@@ -49,12 +50,33 @@ static void close_file(FILE **file)
     *file = NULL;
 }
 
-bool ledger_restart(ledger *self, failure *why)
+void ledger_forget_findings(ledger *self)
 {
     findings_free(&self->findings);
     self->findings = (finding_set){.targets = &self->targets, .confirmed = self->confirmed};
+}
+
+bool ledger_continue(ledger *self, run_reader *reader, job *first_open, long size, failure *why)
+{
+    for (size_t i = 0; first_open && i < first_open->target_count; i++)
+        result_free(&first_open->results[i]);
+    reader->without_results = true;
+    self->results = run_file_continue(self->run, RUN_RESULTS, size, why);
+    if (!self->results)
+        return false;
+    /* What was kept ends with a brace. */
+    fputs(size ? "\n" : "", self->results);
+    self->results_size = size + (size > 0);
+    return true;
+}
+
+bool ledger_restart(ledger *self, failure *why)
+{
+    ledger_forget_findings(self);
     run_counts *counts = &self->run->record.counts;
-    *counts = (run_counts){.cases = counts->cases};
+    counts->cases_run = counts->results = counts->anomalies = counts->findings =
+        counts->unconfirmed = 0;
+    memset(counts->outcomes, 0, sizeof counts->outcomes);
     close_file(&self->results);
     self->results_size = 0;
     close_file(&self->anomalies);
@@ -74,7 +96,9 @@ static bool add_anomaly(ledger *self, const comparison *anomaly, failure *why)
 {
     self->run->record.counts.anomalies++;
     list charges = {0};
-    charges_of_anomaly(&self->standing, &self->targets, anomaly, &charges);
+    /* A search makes findings only of what it has shrunk. */
+    if (!self->run->record.search.is_on)
+        charges_of_anomaly(&self->standing, &self->targets, anomaly, &charges);
     bool good = true;
     for (size_t i = 0; good && i < charges.count; i++)
         good = findings_add(&self->findings, anomaly, charges.items[i], why);

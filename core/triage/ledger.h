@@ -27,6 +27,11 @@ MUST_CHECK bool ledger_open(ledger *self, failure *why);
 MUST_CHECK bool ledger_read_confirmed(ledger *self, const run_folder *from, failure *why);
 /* Forgets the cases so far. */
 MUST_CHECK bool ledger_restart(ledger *self, failure *why);
+void ledger_forget_findings(ledger *self);
+/* Cuts results.jsonl off after `size` bytes, and goes on with the reader's cases from `first_open`,
+ * which may be NULL. */
+MUST_CHECK bool ledger_continue(ledger *self, run_reader *reader, job *first_open, long size,
+                                failure *why);
 /* Where it writes the job's results, it notes their place in the job. */
 MUST_CHECK bool ledger_add(ledger *self, job *done, failure *why);
 /* Adds the job's charges to a list, and counts nothing. */

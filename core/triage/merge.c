@@ -25,6 +25,8 @@ static const char *mismatch(const run_record *a, const run_record *b)
 {
     if (!texts_equal(a->suite_digest, b->suite_digest))
         return "cases";
+    if (a->search.is_on != b->search.is_on)
+        return "commands";
     if (!texts_equal(a->version, b->version))
         return "versions of cornercase";
     if (a->options.shard_count != b->options.shard_count)
@@ -85,17 +87,6 @@ static void join_records(const list *shards, run_folder *merged)
         merged->record.counts.cases += record_at(shards, i)->counts.cases;
 }
 
-static bool copy_controls(const run_folder *from, const run_folder *to, failure *why)
-{
-    char *source = run_file(from, RUN_CONTROLS);
-    buffer lines = {0};
-    bool copied = file_read(source, MAX_RECORD_SIZE, &lines, why) &&
-                  run_file_write(to, RUN_CONTROLS, &lines, why);
-    buffer_free(&lines);
-    free(source);
-    return copied;
-}
-
 static bool join_limits(const list *shards, const run_folder *merged, failure *why)
 {
     json_t *lines = json_array();
@@ -130,7 +121,8 @@ bool shards_merge(const list *shards, const list *drivers, run_folder *merged, f
     ledger book = {.run = merged, .targets = record_roster(&merged->record, drivers)};
     run_reader *readers = allocate(shards->count * sizeof *readers);
     FILE *cases = run_file_create(merged, RUN_CASES, why);
-    bool good = cases && copy_controls(shards->items[0], merged, why) && ledger_open(&book, why) &&
+    bool good = cases && run_file_copy(shards->items[0], RUN_CONTROLS, merged, RUN_CONTROLS, why) &&
+                ledger_open(&book, why) &&
                 (book.results = run_file_create(merged, RUN_RESULTS, why));
     for (size_t i = 0; good && i < shards->count; i++)
         good = ledger_read_confirmed(&book, shards->items[i], why) &&

@@ -130,7 +130,14 @@ void finding_set_title(json_t *found, const mistake *made)
         add_for_one(&title, made->does);
     else
         buffer_add_text(&title, made->does);
-    if (!made->whole)
+    const json_t *lead = json_object_get(found, "lead");
+    /* A search's description is the change itself, which may be all that sets two findings apart.
+     */
+    if (json_object_get(json_object_get(lead, "explored"), "marks")) {
+        buffer_format(&title, "%s when %s", made->whole ? "," : "",
+                      json_text_at(lead, "description", ""));
+        add_right_answer(&title, found, made, one);
+    } else if (!made->whole)
         add_circumstances(&title, found, made, one);
     if (title.size > MAX_TITLE_SIZE) {
         size_t size = MAX_TITLE_SIZE;

@@ -3,6 +3,7 @@
  * A server is done when it closes, or when it answers a last request of the driver's own, or when
  * its silence is proved. */
 #include "embedded.h"
+#include "mutate.h"
 #include "observation.h"
 #include "silence.h"
 #include "upstream.h"
@@ -309,4 +310,5 @@ const cc_driver cornercase_driver = {
     .on_end = on_end,
     .reproduce = reproduce,
     .usual_port = 80,
+    .mutate = mutate_stream,
 };

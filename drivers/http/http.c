@@ -1,5 +1,6 @@
 #include "embedded.h"
 #include "faults.h"
+#include "mutate.h"
 #include "observation.h"
 
 enum { SERVER, PATIENCE };
@@ -147,4 +148,6 @@ const cc_driver cornercase_driver = {
     .on_timer = on_timer,
     .on_end = on_end,
     .usual_port = 80,
+    .mutate = mutate_request,
+    .worth_sending = request_is_complete,
 };

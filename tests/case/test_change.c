@@ -54,7 +54,7 @@ static void assert_smaller(const char *pair_text, size_t way, const char *plain_
     json_t *schema = json_of(schema_text), *pair = json_of(pair_text), *plain = json_of(plain_text);
     json_t *wanted = json_of(wanted_text), *found = json_object();
     candidates options;
-    candidates_list(&options, schema, pair, &(freedom){true, true, GRAIN_BYTES, plain}, way);
+    candidates_list(&options, schema, pair, &(freedom){true, true, GRAIN_BYTES, plain, false}, way);
     for (size_t i = 0; i < options.all.count; i++) {
         pair_size size;
         json_t *smaller = candidates_apply(&options, &(list){options.all.items + i, 1, 1}, &size);

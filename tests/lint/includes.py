@@ -8,6 +8,7 @@ from pathlib import Path
 LAYERS = [
     {"core/cli"},
     {"llm", "core/report"},
+    {"core/explore"},
     {"core/triage"},
     {"core/run"},
     {"core/grammar"},

@@ -281,6 +281,9 @@ typedef struct cc_driver {
      * memory, bytes, join and random. Returns false if it found nothing to change. A mutant that
      * the schema or `prepare` refuses is dropped. */
     bool (*mutate)(cc_plan *plan, cc_value *mutant, const cc_value *other);
+    /* Optional, for `explore`: false for a prepared mutant that could only cost time or mislead,
+     * such as a message that a server must wait for the rest of. Written cases are always sent. */
+    bool (*worth_sending)(const void *prepared);
 } cc_driver;
 
 /* The one symbol that a driver exports. */

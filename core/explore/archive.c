@@ -1,0 +1,296 @@
+#include "explore/archive.h"
+
+#include "base/files.h"
+#include "case/test_case.h"
+#include "explore/leads.h"
+#include "explore/marks.h"
+#include "explore/mutator.h"
+#include "explore/shape.h"
+#include "triage/oddness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Heavier cases are kept, but not mutated: they are slow, and their mutants hard to read. */
+enum { HEAVIEST_SEED = 1 << 14, HEAVIEST_MUTANT = 1 << 11 };
+
+static json_t *observation_of(const result *given)
+{
+    const char *text = result_observation(given);
+    return json_parse(text, strlen(text), NULL);
+}
+
+static bool looks_ordinary(const archive *self, const result *given)
+{
+    json_t *observation = observation_of(given);
+    bool ordinary = given->kind == OUTCOME_ANSWERED &&
+                    is_accepting(self->driver->observation_schema, observation);
+    for (size_t i = 0; i < json_array_size(self->lists); i++)
+        ordinary &= json_array_size(json_object_get(
+                        observation, json_string_value(json_array_get(self->lists, i)))) > 0;
+    json_decref(observation);
+    return ordinary;
+}
+
+target_set archive_ordinary(const archive *self, const job *done, const deeds *found)
+{
+    target_set ordinary = 0;
+    for (size_t i = 0; i < done->target_count; i++)
+        ordinary |= looks_ordinary(self, &done->results[i]) ? target_bit(i) : 0;
+    return ordinary & ~known_wrong(&self->explained, found);
+}
+
+/* An answer with nothing in it is no refusal, and yet shows that the case has fallen apart. */
+static void learn_lists(archive *self, const job *control)
+{
+    json_t *shared = NULL, *value;
+    const char *key;
+    for (size_t i = 0; i < control->target_count; i++) {
+        if (control->results[i].kind != OUTCOME_ANSWERED)
+            continue;
+        json_t *observation = observation_of(&control->results[i]);
+        shared = shared ? shared : json_copy(observation);
+        json_object_foreach (shared, key, value)
+            if (!json_array_size(json_object_get(observation, key)))
+                json_object_set_new(shared, key, json_null());
+        json_decref(observation);
+    }
+    json_t *rules = json_object_get(self->driver->observation_schema, "properties");
+    json_object_foreach (shared, key, value) {
+        const json_t *rule = json_object_get(rules, key);
+        if (json_is_array(value) && !json_object_get(rule, "rules") &&
+            !json_is_false(json_object_get(rule, "compared")))
+            json_array_append_new(self->lists, json_string(key));
+    }
+    json_decref(shared);
+}
+
+/* What the case would show as a mutant, with no rule of its own. */
+static void bare_deeds(const archive *self, const job *written, json_t *input, deeds *found)
+{
+    json_t *bare = json_pack("{si}", "test_id", 0);
+    json_object_update(bare, input);
+    failure refusal;
+    cc_plan *plan = plan_make(self->driver, bare, NULL, &refusal);
+    json_decref(bare);
+    found->count = 0;
+    if (!plan)
+        return;
+    job *twin = job_of_plan(&self->book.targets, plan);
+    for (size_t i = 0; i < twin->target_count; i++) {
+        twin->results[i] = result_copy(&written->results[i]);
+        twin->results[i].checked = NOT_CHECKED;
+    }
+    deeds_of(&self->book, twin, found);
+    job_free(twin);
+}
+
+static void learn_control(archive *self, const job *control)
+{
+    json_t *input = heritable_input(self->driver, control->plan->test_case);
+    bool is_ordinary = !covered_by(control->plan->test_case);
+    deeds found;
+    deeds_of(&self->book, control, &found);
+    known_add_seed(&self->explained, &found, NULL);
+    if (is_ordinary) {
+        known_add_habits(&self->explained, &found);
+        bare_deeds(self, control, input, &found);
+        known_add_habits(&self->explained, &found);
+    }
+    if (!json_array_size(self->controls))
+        learn_lists(self, control);
+    json_t *words = json_object();
+    vocabulary_add(words, input);
+    vocabulary_learn(self->vocabulary, self->driver->case_schema, input);
+    json_array_append_new(self->controls, json_pack("{so so sb}", "input", input, "words", words,
+                                                    "ordinary", is_ordinary));
+}
+
+static void learn_tokens(json_t *vocabulary, json_t *schema)
+{
+    const char *key;
+    json_t *inner;
+    json_object_foreach (schema, key, inner) {
+        if (json_is_array(inner) && (strcmp(key, "tokens") == 0 || strcmp(key, "examples") == 0))
+            vocabulary_learn(vocabulary, NULL, inner);
+        learn_tokens(vocabulary, inner);
+    }
+}
+
+static void learn_seed_words(archive *self, const json_t *test_case)
+{
+    /* Mutants would bring the words that chance made up. */
+    if (json_object_get(test_case, EXPLORED))
+        return;
+    json_t *input = case_input(test_case);
+    if (input_weight(self->driver->case_schema, input) <= HEAVIEST_SEED)
+        vocabulary_learn(self->vocabulary, self->driver->case_schema, input);
+    json_decref(input);
+}
+
+static bool learn_words(archive *self, failure *why)
+{
+    learn_tokens(self->vocabulary, self->driver->case_schema);
+    json_t *seed = NULL;
+    bool good = true;
+    for (size_t i = 0; good && i < self->kept.seeds; i++) {
+        good = json_reader_next(&self->kept.file, &seed, why);
+        learn_seed_words(self, seed);
+        json_decref(seed);
+    }
+    return good;
+}
+
+bool archive_open(archive *self, run_folder *run, const list *drivers, failure *why)
+{
+    *self = (archive){.book = {.run = run, .targets = record_roster(&run->record, drivers)},
+                      .driver = driver_named(drivers, run->record.targets[0].driver, why),
+                      .vocabulary = json_object(),
+                      .controls = json_array(),
+                      .lists = json_array()};
+    for (size_t i = 0; i < run->record.target_count; i++)
+        self->live |= run->record.targets[i].set_aside ? 0 : target_bit(i);
+    list controls = {0};
+    bool good = self->driver && ledger_open(&self->book, why) &&
+                corpus_open(&self->kept, run, why) && learn_words(self, why) &&
+                run_read_controls(run, &self->book.targets, &controls, why);
+    for (size_t i = 0; good && i < controls.count; i++)
+        learn_control(self, controls.items[i]);
+    list_free(&controls, job_free);
+    run->record.counts.behaviours = 0;
+    return good;
+}
+
+void archive_close(archive *self)
+{
+    if (self->cases)
+        fclose(self->cases);
+    ledger_free(&self->book);
+    list_free(&self->leads, job_free);
+    corpus_close(&self->kept);
+    known_free(&self->explained);
+    json_decref(self->vocabulary);
+    json_decref(self->controls);
+    json_decref(self->lists);
+    *self = (archive){0};
+}
+
+json_t *archive_marks(const archive *self, json_t *before, json_t *after)
+{
+    place *change = change_between(self->driver->case_schema, before, after);
+    json_t *marks = marks_of(change, self->vocabulary);
+    place_free(change);
+    return marks;
+}
+
+json_t *archive_nearest_control(const archive *self, const json_t *input)
+{
+    json_t *nearest = NULL, *control;
+    size_t least = SIZE_MAX, i;
+    json_array_foreach (self->controls, i, control) {
+        size_t oddness = oddness_of(json_object_get(control, "words"), input);
+        if (oddness < least && json_is_true(json_object_get(control, "ordinary"))) {
+            nearest = json_object_get(control, "input");
+            least = oddness;
+        }
+    }
+    return nearest;
+}
+
+/* A lead of an earlier search has its own marks. */
+static void learn_seed(archive *self, const job *seed, json_t *input, deeds *found)
+{
+    deeds as_written = *found;
+    bare_deeds(self, seed, input, found);
+    if (!found->count && !as_written.count)
+        return;
+    bool is_light = input_weight(self->driver->case_schema, input) <= HEAVIEST_SEED;
+    json_t *marks =
+        is_light ? archive_marks(self, archive_nearest_control(self, input), input) : json_object();
+    json_object_update(marks, lead_marks(seed->plan->test_case));
+    known_add_seed(&self->explained, found, marks);
+    known_add_seed(&self->explained, &as_written, NULL);
+    json_decref(marks);
+    for (size_t i = 0; i < as_written.count && found->count < MAX_DEEDS; i++)
+        found->all[found->count++] = as_written.all[i];
+}
+
+static bool is_lively(const archive *self, const job *done)
+{
+    bool any = false;
+    for (size_t i = 0; i < done->target_count; i++) {
+        outcome kind = self->live & target_bit(i) ? done->results[i].kind : OUTCOME_NONE;
+        if (kind == OUTCOME_TIMEOUT || kind == OUTCOME_CRASHED)
+            return false;
+        any |= kind == OUTCOME_ANSWERED;
+    }
+    return any;
+}
+
+bool archive_take(archive *self, job *done, deeds *found, failure *why)
+{
+    const json_t *test_case = done->plan->test_case;
+    corpus *kept = &self->kept;
+    size_t index = corpus_size(kept);
+    bool is_seed = index < kept->seeds;
+    if (!ledger_add(&self->book, done, why))
+        return false;
+    json_t *input = heritable_input(self->driver, test_case);
+    deeds_of(&self->book, done, found);
+    if (is_seed)
+        learn_seed(self, done, input, found);
+    size_t parent =
+        corpus_find(kept, json_object_get(json_object_get(test_case, EXPLORED), "from"));
+    size_t weight = input_weight(self->driver->case_schema, input);
+    json_decref(input);
+    corpus_add(
+        kept, json_object_get(test_case, "test_id"),
+        (kept_case){.place = done->place.of_case,
+                    .root = is_seed || parent == SIZE_MAX ? index : corpus_at(kept, parent)->root,
+                    .wrong = known_wrong(&self->explained, found),
+                    .ordinary = archive_ordinary(self, done, found) & self->live,
+                    .breeds = is_lively(self, done) &&
+                              weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
+    if (!is_seed && lead_marks(test_case))
+        return leads_take(self, done, why);
+    uint64_t behaviour = behaviour_of(done, self->live);
+    self->book.run->record.counts.behaviours += corpus_behaviour(kept, behaviour) != BEHAVIOUR_KEPT;
+    corpus_set_behaviour(kept, behaviour, BEHAVIOUR_KEPT);
+    return true;
+}
+
+bool archive_continue(archive *self, long size, failure *why)
+{
+    run_folder *run = self->book.run;
+    run->record.counts.cases = corpus_size(&self->kept);
+    self->cases = run_file_continue(run, RUN_CASES, size, why);
+    if (!self->cases)
+        return false;
+    /* What was kept ends with a brace. */
+    fputs("\n", self->cases);
+    self->cases_size = size + 1;
+    /* What the reader has buffered past that is gone. */
+    fflush(self->kept.file.file);
+    return file_flush(self->cases, run->path, why);
+}
+
+/* Each line is written in one go, so that a kill leaves no half of one. */
+bool archive_add(archive *self, job *done, failure *why)
+{
+    buffer line = {0};
+    json_add(&line, done->plan->test_case);
+    buffer_add_text(&line, "\n");
+    fwrite(line.data, 1, line.size, self->cases);
+    done->place.of_case = self->cases_size;
+    self->cases_size += (long)line.size;
+    buffer_free(&line);
+    self->book.run->record.counts.cases++;
+    deeds found;
+    return file_flush(self->cases, self->book.run->path, why) &&
+           archive_take(self, done, &found, why) && ledger_flush(&self->book, why);
+}
+
+bool archive_save(archive *self, failure *why)
+{
+    return ledger_flush(&self->book, why) && run_folder_save(self->book.run, why);
+}

@@ -1,0 +1,47 @@
+/* A search's run folder, and what is known from it. It takes seeds, kept mutants and the leads of
+ * findings in the folder's order, whether they are new, read back, or from a shard. */
+#ifndef EXPLORE_ARCHIVE_H
+#define EXPLORE_ARCHIVE_H
+
+#include "explore/corpus.h"
+#include "explore/known.h"
+
+/* The engine's key on the cases that a search adds: {"from": ID} on a mutant, and what leads.h
+ * says on a lead. */
+#define EXPLORED "explored"
+
+typedef struct {
+    ledger book;
+    const driver *driver;
+    target_set live; /* not set aside */
+    corpus kept;
+    known explained;
+    json_t *vocabulary;
+    json_t *controls; /* {"input", "words", "ordinary"} */
+    json_t *lists;    /* the keys of the lists that an ordinary answer fills */
+    list leads;       /* of jobs */
+    FILE *cases;      /* NULL until all that it holds has been taken */
+    long cases_size;
+} archive;
+
+/* The folder must have its seeds and its controls' results. Close it even if this fails. */
+MUST_CHECK bool archive_open(archive *self, run_folder *run, const list *drivers, failure *why);
+void archive_close(archive *self);
+
+/* For a case that the folder has, at the job's place. `found` is filled in. */
+MUST_CHECK bool archive_take(archive *self, job *done, deeds *found, failure *why);
+/* Cuts the folder's cases off after `size` bytes, to go on from there. */
+MUST_CHECK bool archive_continue(archive *self, long size, failure *why);
+/* Writes a case, and takes it. */
+MUST_CHECK bool archive_add(archive *self, job *done, failure *why);
+/* Saves the counts. What they count outlives a kill. */
+MUST_CHECK bool archive_save(archive *self, failure *why);
+
+/* The targets that take the case as they take an ordinary one, and are not charged. */
+target_set archive_ordinary(const archive *self, const job *done, const deeds *found);
+/* Of the change between two inputs. */
+json_t *archive_marks(const archive *self, json_t *before, json_t *after);
+/* Borrowed. */
+json_t *archive_nearest_control(const archive *self, const json_t *input);
+
+#endif

@@ -1,0 +1,223 @@
+#include "explore/breeder.h"
+
+#include "explore/shape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A parent is read from the folder, which is worth it only for several mutants. */
+enum { LITTER_SIZE = 4, TRIED_SIZE = 1 << 19, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
+
+typedef struct {
+    size_t parent;
+    json_t *parent_case, *parent_input;
+    mutant made;
+    bool is_again;
+    /* Of its first run. */
+    json_t *test_case;
+    uint64_t behaviour, *answers;
+} birth;
+
+static void birth_free(void *done)
+{
+    birth *own = done;
+    json_decref(own->parent_case);
+    json_decref(own->parent_input);
+    json_decref(own->test_case);
+    free(own->answers);
+    free(own);
+}
+
+bool is_breeders(const job *any)
+{
+    return any->free_tag == birth_free;
+}
+
+static void set_birth(job *made, const birth *from)
+{
+    birth *own = made->tag = memcpy(allocate(sizeof *own), from, sizeof *own);
+    json_incref(own->parent_case);
+    json_incref(own->parent_input);
+    made->free_tag = birth_free;
+}
+
+/* It forgets as it fills, so an input may be sent again after many others. */
+static bool is_untried(breeder *self, uint64_t hash)
+{
+    self->tried = self->tried ? self->tried : allocate(TRIED_SIZE * sizeof *self->tried);
+    uint32_t *cell = &self->tried[hash % TRIED_SIZE], bits = (uint32_t)(hash >> 32) | 1;
+    bool untried = *cell != bits;
+    *cell = bits;
+    return untried;
+}
+
+static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, list *jobs,
+                       failure *why)
+{
+    if (!mutator_make(&self->maker, next->parent_input, other, &next->made, why))
+        return false;
+    json_t *input = next->made.input;
+    uint64_t hash = input ? hash_input(input) : 0;
+    json_t *test_case = input && is_untried(self, hash)
+                            ? case_of_input(self->archive->driver, input, hash, keys)
+                            : NULL;
+    job *made = NULL;
+    bool good =
+        !test_case || dispatch_job(self->sender, test_case, self->archive->live, &made, why);
+    json_decref(test_case);
+    json_decref(input);
+    next->made.input = NULL;
+    corpus_at(&self->archive->kept, next->parent)->tries++;
+    if (made) {
+        set_birth(made, next);
+        list_add(jobs, made);
+        self->awaited++;
+    }
+    return good;
+}
+
+static bool add_litter(breeder *self, size_t most_jobs, list *jobs, failure *why)
+{
+    archive *kept = self->archive;
+    dice *chance = &self->maker.chance;
+    bool seeds_only = !kept->book.run->record.search.feedback;
+    birth next = {.parent = corpus_choose(&kept->kept, chance, seeds_only)};
+    next.parent_case = corpus_read(&kept->kept, next.parent, why);
+    json_t *donor =
+        next.parent_case
+            ? corpus_read(&kept->kept,
+                          corpus_choose(&kept->kept, chance, seeds_only || roll(chance, 4)), why)
+            : NULL;
+    bool good = donor != NULL;
+    next.parent_input = heritable_input(kept->driver, next.parent_case);
+    json_t *other = heritable_input(kept->driver, donor), *keys = heritable_keys(next.parent_case);
+    for (size_t i = 0; good && i < LITTER_SIZE && jobs->count < most_jobs; i++)
+        good = add_mutant(self, &next, other, keys, jobs, why);
+    json_decref(keys);
+    json_decref(other);
+    json_decref(donor);
+    json_decref(next.parent_input);
+    json_decref(next.parent_case);
+    return good;
+}
+
+bool breeder_make(breeder *self, size_t count, list *jobs, failure *why)
+{
+    bool good = true;
+    for (size_t i = 0; i < self->again.count; i++) {
+        birth *own = self->again.items[i];
+        job *second = NULL;
+        good =
+            good && dispatch_job(self->sender, own->test_case, self->archive->live, &second, why);
+        if (second) {
+            second->tag = own;
+            second->free_tag = birth_free;
+            list_add(jobs, second);
+        } else {
+            birth_free(own);
+        }
+    }
+    list_free(&self->again, NULL);
+    size_t most_jobs = jobs->count + count, room = 0;
+    for (size_t barren = 0;
+         good && jobs->count < most_jobs && barren < MOST_BARREN_LITTERS && room < BATCH_ROOM;) {
+        size_t before = jobs->count;
+        good = add_litter(self, most_jobs, jobs, why);
+        barren = jobs->count == before ? barren + 1 : 0;
+        while (before < jobs->count)
+            room += plan_footprint(((job *)jobs->items[before++])->plan);
+    }
+    return good;
+}
+
+static target_set targets_with(const job *done, outcome kind)
+{
+    target_set found = 0;
+    for (size_t i = 0; i < done->target_count; i++)
+        found |= done->results[i].kind == kind ? target_bit(i) : 0;
+    return found;
+}
+
+static bool keep(breeder *self, job *done, failure *why)
+{
+    const birth *own = done->tag;
+    archive *kept = self->archive;
+    json_t *test_case = done->plan->test_case;
+    if (corpus_find(&kept->kept, json_object_get(test_case, "test_id")) != SIZE_MAX)
+        return true;
+    json_object_set_new(test_case, EXPLORED,
+                        json_pack("{sO}", "from", json_object_get(own->parent_case, "test_id")));
+    corpus_at(&kept->kept, own->parent)->finds += kept->book.run->record.search.feedback;
+    return archive_add(kept, done, why);
+}
+
+/* The pass frees the job, so its tag is taken from it. */
+static void ask_again(breeder *self, job *done, uint64_t behaviour)
+{
+    birth *own = done->tag;
+    own->is_again = true;
+    own->behaviour = behaviour;
+    own->answers = allocate(done->target_count * sizeof *own->answers);
+    for (size_t i = 0; i < done->target_count; i++)
+        own->answers[i] = outline_hash(done, i);
+    list_add(&self->again, own);
+    own->test_case = json_incref(done->plan->test_case);
+    done->free_tag = NULL;
+    corpus_set_behaviour(&self->archive->kept, behaviour, BEHAVIOUR_ON_TRIAL);
+}
+
+static bool take_first(breeder *self, job *done, failure *why)
+{
+    const birth *own = done->tag;
+    archive *kept = self->archive;
+    target_set crashed = targets_with(done, OUTCOME_CRASHED),
+               flaky = targets_with(done, OUTCOME_FLAKY);
+    kept->book.run->record.counts.tried++;
+    watch_answers(self->targets, done);
+    mutator_learn(&self->maker, &own->made, crashed || targets_with(done, OUTCOME_TIMEOUT));
+    if (flaky) {
+        watch_repeat(self->targets, flaky);
+        return true;
+    }
+    deeds found;
+    deeds_of(&kept->book, done, &found);
+    inquiries_suspect(self->suspicions, done, &found, own->parent, own->parent_input);
+    uint64_t behaviour = behaviour_of(done, kept->live);
+    if (corpus_behaviour(&kept->kept, behaviour) != BEHAVIOUR_NEW)
+        return true;
+    /* The engine has seen a crash twice already. */
+    if (crashed)
+        return keep(self, done, why);
+    ask_again(self, done, behaviour);
+    return true;
+}
+
+static bool take_second(breeder *self, job *done, failure *why)
+{
+    const birth *own = done->tag;
+    bool repeats = behaviour_of(done, self->archive->live) == own->behaviour;
+    target_set changed = 0;
+    for (size_t i = 0; !repeats && i < done->target_count; i++)
+        changed |= outline_hash(done, i) != own->answers[i] ? target_bit(i) : 0;
+    watch_repeat(self->targets, changed);
+    return !repeats || keep(self, done, why);
+}
+
+bool breeder_take(breeder *self, job *done, bool is_whole, failure *why)
+{
+    const birth *own = done->tag;
+    if (own->is_again)
+        corpus_set_behaviour(&self->archive->kept, own->behaviour, BEHAVIOUR_NEW);
+    self->awaited -= !own->is_again;
+    /* Its driver has crashed, and whoever mends that needs the case. */
+    if (!is_whole)
+        return !targets_with(done, OUTCOME_ERROR) || keep(self, done, why);
+    return (own->is_again ? take_second : take_first)(self, done, why);
+}
+
+void breeder_free(breeder *self)
+{
+    list_free(&self->again, birth_free);
+    free(self->tried);
+    self->tried = NULL;
+}

@@ -1,0 +1,118 @@
+#include "explore/corpus.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DRAWS = 64, SEED_RIVALS = 2, MUTANT_RIVALS = 4 };
+
+bool corpus_open(corpus *self, const run_folder *run, failure *why)
+{
+    *self = (corpus){.seeds = run->record.counts.seeds,
+                     .index_by_id = json_object(),
+                     .behaviours = json_object()};
+    return run_file_read(run, RUN_CASES, &self->file, why);
+}
+
+void corpus_close(corpus *self)
+{
+    json_reader_close(&self->file);
+    buffer_free(&self->cases);
+    json_decref(self->index_by_id);
+    json_decref(self->behaviours);
+    *self = (corpus){0};
+}
+
+static char *id_text(const json_t *test_id)
+{
+    buffer id = {0};
+    json_add_plain(&id, test_id);
+    return buffer_take(&id);
+}
+
+void corpus_add(corpus *self, const json_t *test_id, kept_case added)
+{
+    char *id = id_text(test_id);
+    json_object_set_new(self->index_by_id, id, json_integer((json_int_t)corpus_size(self)));
+    free(id);
+    buffer_add(&self->cases, &added, sizeof added);
+}
+
+size_t corpus_find(const corpus *self, const json_t *test_id)
+{
+    char *id = id_text(test_id);
+    json_int_t index = json_integer_at(self->index_by_id, id, -1);
+    free(id);
+    return (size_t)index;
+}
+
+json_t *corpus_read(corpus *self, size_t index, failure *why)
+{
+    json_t *test_case = NULL;
+    self->file.ended = false;
+    if (fseek(self->file.file, corpus_at(self, index)->place, SEEK_SET) != 0)
+        failure_set(why, STATUS_BAD_INPUT, "%s: %s", self->file.path, strerror(errno));
+    else if (json_reader_next(&self->file, &test_case, why) && !test_case)
+        failure_set(why, STATUS_BAD_INPUT, "%s: cut off or changed", self->file.path);
+    return test_case;
+}
+
+/* A case that targets take leads deeper into them, and only such a target can be accused next. */
+static uint64_t promise_of(const kept_case *one)
+{
+    uint64_t depth = 1 + 4 * target_set_size(one->ordinary);
+    return depth * (1 + one->finds) * 4096 / (64 + one->tries);
+}
+
+/* The most promising of a few. SIZE_MAX if none of the range seems to breed. */
+static size_t best_of(const corpus *self, dice *chance, size_t first, size_t count, size_t rivals)
+{
+    size_t best = SIZE_MAX;
+    for (size_t draws = 0; count && rivals && draws < MOST_DRAWS; draws++) {
+        size_t next = first + roll(chance, count);
+        if (!corpus_at(self, next)->breeds)
+            continue;
+        rivals--;
+        if (best == SIZE_MAX ||
+            promise_of(corpus_at(self, next)) > promise_of(corpus_at(self, best)))
+            best = next;
+    }
+    return best;
+}
+
+size_t corpus_choose(const corpus *self, dice *chance, bool seeds_only)
+{
+    size_t chosen = SIZE_MAX;
+    if (!seeds_only && !roll_one_in(chance, 3))
+        chosen = best_of(self, chance, self->seeds, corpus_size(self) - self->seeds, MUTANT_RIVALS);
+    if (chosen == SIZE_MAX)
+        chosen = best_of(self, chance, 0, self->seeds, SEED_RIVALS);
+    return chosen == SIZE_MAX ? roll(chance, self->seeds) : chosen;
+}
+
+typedef struct {
+    char text[17];
+} behaviour_key;
+
+static behaviour_key key_of(uint64_t behaviour)
+{
+    behaviour_key key;
+    snprintf(key.text, sizeof key.text, "%" PRIx64, behaviour);
+    return key;
+}
+
+novelty corpus_behaviour(const corpus *self, uint64_t behaviour)
+{
+    const json_t *kept = json_object_get(self->behaviours, key_of(behaviour).text);
+    return !kept ? BEHAVIOUR_NEW : json_is_true(kept) ? BEHAVIOUR_KEPT : BEHAVIOUR_ON_TRIAL;
+}
+
+void corpus_set_behaviour(corpus *self, uint64_t behaviour, novelty now)
+{
+    if (now == BEHAVIOUR_NEW)
+        json_object_del(self->behaviours, key_of(behaviour).text);
+    else
+        json_object_set_new(self->behaviours, key_of(behaviour).text,
+                            json_boolean(now == BEHAVIOUR_KEPT));
+}

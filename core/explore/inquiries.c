@@ -1,0 +1,323 @@
+#include "explore/inquiries.h"
+
+#include "base/text.h"
+#include "case/test_case.h"
+#include "explore/marks.h"
+#include "explore/mutator.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SLOTS = 4096, MOST_OPEN = 24, MOST_ROUNDS = 40, LONGEST_REST = 10, MARK_SIZE = 64 };
+
+/* Suspicions of one deed, one target and one subject are most likely one flaw. So only the smallest
+ * waits, and each inquiry doubles the time until the next. */
+typedef struct slot {
+    size_t order, attempts, rests_until;
+    bool is_busy, is_first; /* the second: its deed has had no inquiry */
+    /* The suspicion that waits, if `faulty` is set. */
+    json_t *faulty;
+    deed done;
+    size_t parent, size;
+    char *change;
+} slot;
+
+/* The first target stands for them all. */
+static char *key_of(const deed *done, const char *about)
+{
+    return format_text("%" PRIx64 " %d %s", done->key, __builtin_ctzll(done->targets), about);
+}
+
+static bool was_pursued(const inquiries *self, const deed *done, const char *about)
+{
+    char *key = key_of(done, about);
+    bool pursued = json_object_get(self->pursued, key);
+    free(key);
+    return pursued;
+}
+
+static void set_pursued(inquiries *self, const deed *done, const char *about)
+{
+    char *key = key_of(done, about);
+    self->pursued = self->pursued ? self->pursued : json_object();
+    json_object_set_new(self->pursued, key, json_true());
+    free(key);
+}
+
+static slot *slot_for(inquiries *self, const deed *done, json_t *marks)
+{
+    const json_t *first = json_object_iter_value(json_object_iter(marks));
+    char *key = key_of(done, json_text_at(first, "subject", ""));
+    json_int_t index = json_integer_at(self->slot_by_key, key, -1);
+    if (index < 0 && (self->slots.count < MOST_SLOTS || !was_pursued(self, done, ""))) {
+        slot *added = allocate(sizeof *added);
+        index = (json_int_t)(added->order = self->slots.count);
+        self->slot_by_key = self->slot_by_key ? self->slot_by_key : json_object();
+        json_object_set_new(self->slot_by_key, key, json_integer(index));
+        list_add(&self->slots, added);
+    }
+    free(key);
+    return index < 0 ? NULL : self->slots.items[index];
+}
+
+static void vacate(slot *seat)
+{
+    json_decref(seat->faulty);
+    free(seat->change);
+    seat->faulty = NULL;
+    seat->change = NULL;
+}
+
+static void offer(inquiries *self, const deed *done, json_t *input, json_t *marks, size_t parent)
+{
+    size_t size = json_object_size(marks) * MARK_SIZE +
+                  input_weight(self->archive->driver->case_schema, input);
+    char *change = marks_text(marks);
+    slot *seat = was_pursued(self, done, change) ? NULL : slot_for(self, done, marks);
+    if (!seat || (seat->faulty && seat->size <= size)) {
+        free(change);
+        return;
+    }
+    vacate(seat);
+    seat->faulty = json_incref(input);
+    seat->done = *done;
+    seat->parent = parent;
+    seat->size = size;
+    seat->change = change;
+}
+
+void inquiries_suspect(inquiries *self, const job *done, const deeds *found, size_t parent,
+                       json_t *before)
+{
+    const archive *kept = self->archive;
+    json_t *input = NULL, *marks = NULL;
+    for (size_t i = 0; i < found->count; i++) {
+        deed open = found->all[i];
+        /* What follows from a flaw that the parent shows is that flaw again. */
+        open.targets &= open.is_stall ? ~(target_set)0 : ~corpus_at(&kept->kept, parent)->wrong;
+        open.targets = open.is_pursued ? known_unexplained(&kept->explained, &open, NULL) : 0;
+        if (open.targets && !input) {
+            input = case_input(done->plan->test_case);
+            marks = archive_marks(kept, before, input);
+        }
+        if ((open.targets = known_unexplained(&kept->explained, &open, marks)))
+            offer(self, &open, input, marks, parent);
+    }
+    json_decref(input);
+    json_decref(marks);
+}
+
+json_t *inquiry_pair(const inquiry *one)
+{
+    return json_array_get(one->steps, json_array_size(one->steps) - 1);
+}
+
+/* The seed if the suspects take it, since it has none of the chance changes of its offspring. */
+static bool begin(inquiries *self, slot *seat, failure *why)
+{
+    archive *kept = self->archive;
+    const kept_case *parent = corpus_at(&kept->kept, seat->parent);
+    target_set suspects = seat->done.targets & kept->live;
+    bool from_root = !(suspects & ~corpus_at(&kept->kept, parent->root)->ordinary);
+    json_t *stored = corpus_read(&kept->kept, from_root ? parent->root : seat->parent, why);
+    if (!stored)
+        return false;
+    json_t *ordinary = from_root || !(suspects & ~parent->ordinary)
+                           ? heritable_input(kept->driver, stored)
+                           : json_deep_copy(archive_nearest_control(kept, seat->faulty));
+    inquiry *begun = allocate(sizeof *begun);
+    *begun = (inquiry){seat->done, heritable_keys(stored),
+                       json_pack("[[oo]]", ordinary, json_deep_copy(seat->faulty)), .slot = seat};
+    json_decref(stored);
+    begun->pair =
+        shrinker_new(kept->driver->case_schema, (freedom){.of_mutant = true}, begun->steps);
+    list_add(&self->open, begun);
+    set_pursued(self, &seat->done, "");
+    set_pursued(self, &seat->done, seat->change);
+    seat->is_busy = true;
+    vacate(seat);
+    return true;
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    const slot *first = *(slot *const *)a, *second = *(slot *const *)b;
+    if (first->is_first != second->is_first)
+        return second->is_first - first->is_first;
+    if (first->attempts != second->attempts)
+        return first->attempts < second->attempts ? -1 : 1;
+    if (first->done.score != second->done.score)
+        return second->done.score - first->done.score;
+    if (first->size != second->size)
+        return first->size < second->size ? -1 : 1;
+    return first->order < second->order ? -1 : 1;
+}
+
+static bool has_open_twin(const inquiries *self, const deed *done)
+{
+    for (size_t i = 0; i < self->open.count; i++) {
+        const inquiry *other = self->open.items[i];
+        if (other->done.key == done->key && other->done.targets & done->targets &&
+            other->slot->is_first)
+            return true;
+    }
+    return false;
+}
+
+/* A target that is set aside gets one more inquiry, into what set it aside. */
+static bool is_still_open(const inquiries *self, slot *seat)
+{
+    seat->is_first = !was_pursued(self, &seat->done, "");
+    if (!seat->is_first || !seat->done.is_stall)
+        seat->done.targets &= self->archive->live;
+    seat->done.targets = known_unexplained(&self->archive->explained, &seat->done, NULL);
+    return seat->done.targets;
+}
+
+static bool begin_some(inquiries *self, size_t allowance, failure *why)
+{
+    list due = {0};
+    for (size_t i = 0; self->open.count < MOST_OPEN && i < self->slots.count; i++) {
+        slot *seat = self->slots.items[i];
+        if (!seat->faulty || seat->is_busy || seat->rests_until > self->round)
+            continue;
+        if (is_still_open(self, seat))
+            list_add(&due, seat);
+        else
+            vacate(seat);
+    }
+    if (due.count)
+        qsort(due.items, due.count, sizeof(void *), compare_slots);
+    bool good = true;
+    for (size_t i = 0; good && i < due.count && self->open.count < MOST_OPEN; i++) {
+        slot *seat = due.items[i];
+        seat->is_first = !was_pursued(self, &seat->done, "");
+        /* The first inquiry into a deed is likely to explain many that wait. */
+        if ((seat->is_first || self->spent + self->open.count * MARK_SIZE < allowance) &&
+            !has_open_twin(self, &seat->done))
+            good = begin(self, seat, why);
+    }
+    list_free(&due, NULL);
+    return good;
+}
+
+static bool is_explained(const inquiries *self, inquiry *one)
+{
+    if (one->steps_marked < json_array_size(one->steps)) {
+        json_t *pair = inquiry_pair(one);
+        json_decref(one->marks);
+        one->marks = archive_marks(self->archive, json_array_get(pair, SIDE_ORDINARY),
+                                   json_array_get(pair, SIDE_FAULTY));
+        one->steps_marked = json_array_size(one->steps);
+    }
+    /* The first pair still has all the changes of the mutant's ancestors. */
+    return !json_object_size(one->marks) ||
+           !known_unexplained(&self->archive->explained, &one->done,
+                              one->steps_marked > 1 || !one->pair ? one->marks : NULL);
+}
+
+static bool send_round(inquiries *self, inquiry *one, list *jobs, failure *why)
+{
+    target_set wanted = one->done.targets | (one->done.needs_others ? self->archive->live : 0);
+    pair_side side;
+    bool good = true;
+    for (json_t *input; good && (input = shrinker_next(one->pair, &side)); json_decref(input)) {
+        json_t *test_case = case_of_input(self->archive->driver, input, 0, one->keys);
+        json_object_set_new(test_case, "test_id", json_integer(side));
+        job *trial = NULL;
+        good = dispatch_job(self->sender, test_case, wanted, &trial, why);
+        json_decref(test_case);
+        if (trial) {
+            trial->tag = one;
+            list_add(jobs, trial);
+            one->awaited++;
+            self->spent++;
+        }
+    }
+    one->rounds += one->awaited > 0;
+    return good;
+}
+
+static void conclude(inquiries *self, inquiry *one)
+{
+    shrinker_free(one->pair);
+    one->pair = NULL;
+    slot *seat = one->slot;
+    seat->is_busy = false;
+    seat->attempts++;
+    seat->rests_until = self->round + ((size_t)1 << (seat->attempts < LONGEST_REST ? seat->attempts
+                                                                                   : LONGEST_REST));
+    if (is_explained(self, one)) {
+        inquiry_free(one);
+        return;
+    }
+    known *explained = &self->archive->explained;
+    one->done.targets = known_unexplained(explained, &one->done, one->marks);
+    known_add_finding(explained, &one->done, one->marks);
+    list_add(&self->ready, one);
+}
+
+bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *jobs, failure *why)
+{
+    self->round++;
+    bool good = true;
+    /* Inquiries that end make room for others, which send their first trials at once. */
+    for (size_t sweep = 0; good && sweep < 2; sweep++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < self->open.count; i++) {
+            inquiry *one = self->open.items[i];
+            while (good && !one->awaited && !is_explained(self, one) &&
+                   shrinker_advance(one->pair, has_time && one->rounds < MOST_ROUNDS))
+                good = send_round(self, one, jobs, why);
+            if (one->awaited || !good)
+                self->open.items[kept++] = one;
+            else
+                conclude(self, one);
+        }
+        self->open.count = kept;
+        good = good && (sweep || !has_time || begin_some(self, allowance, why));
+    }
+    return good;
+}
+
+void inquiries_take(inquiries *self, inquiry *owner, const job *trial)
+{
+    deeds found;
+    deeds_of(&self->archive->book, trial, &found);
+    pair_side side = (pair_side)json_integer_at(trial->plan->test_case, "test_id", 0);
+    const deed *same = deed_with(&found, owner->done.key);
+    target_set holding = side == SIDE_ORDINARY ? archive_ordinary(self->archive, trial, &found)
+                         : same                ? same->targets
+                                               : 0;
+    json_t *input = case_input(trial->plan->test_case);
+    shrinker_tell(owner->pair, side, input, !(owner->done.targets & ~holding));
+    json_decref(input);
+    owner->awaited--;
+}
+
+void inquiry_free(void *done)
+{
+    inquiry *one = done;
+    shrinker_free(one->pair);
+    json_decref(one->keys);
+    json_decref(one->steps);
+    json_decref(one->marks);
+    free(one);
+}
+
+static void slot_free(void *done)
+{
+    vacate(done);
+    free(done);
+}
+
+void inquiries_free(inquiries *self)
+{
+    list_free(&self->open, inquiry_free);
+    list_free(&self->ready, inquiry_free);
+    list_free(&self->slots, slot_free);
+    json_decref(self->slot_by_key);
+    json_decref(self->pursued);
+    *self = (inquiries){.archive = self->archive, .sender = self->sender};
+}

@@ -1,0 +1,46 @@
+/* A mutant that gets a target charged where its parent did not is a suspicion. A few at a time
+ * become inquiries, which shrink it to a pair beside the search's own cases. */
+#ifndef EXPLORE_INQUIRIES_H
+#define EXPLORE_INQUIRIES_H
+
+#include "explore/archive.h"
+#include "explore/dispatch.h"
+#include "triage/shrinker.h"
+
+typedef struct {
+    deed done;     /* its targets are the suspects */
+    json_t *keys;  /* the heritable ones */
+    json_t *steps; /* the shrinker's */
+    json_t *marks; /* of the last step */
+    shrinker *pair;
+    size_t rounds, awaited, steps_marked;
+    struct slot *slot;
+} inquiry;
+
+/* Starts zeroed, but for the first two. */
+typedef struct {
+    archive *archive;
+    dispatch *sender;
+    list slots;
+    json_t *slot_by_key;
+    json_t *pursued; /* the deeds, and the mutants' changes, that have had an inquiry */
+    size_t round, spent;
+    list open;
+    list ready; /* shrunk, and taken for findings until they are confirmed or not */
+} inquiries;
+
+/* `parent` is an index into the corpus, and `before` its input. */
+void inquiries_suspect(inquiries *self, const job *done, const deeds *found, size_t parent,
+                       json_t *before);
+/* Adds the next round's trials to `jobs`, each tagged with its inquiry. New inquiries begin while
+ * fewer than `allowance` trials were spent, and on any deed that has had none. Without `has_time`,
+ * none begins, and the others end where they are. */
+MUST_CHECK bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *jobs,
+                                  failure *why);
+void inquiries_take(inquiries *self, inquiry *owner, const job *trial);
+/* [ordinary, faulty] */
+json_t *inquiry_pair(const inquiry *one);
+void inquiry_free(void *done);
+void inquiries_free(inquiries *self);
+
+#endif

@@ -1,0 +1,171 @@
+#include "explore/known.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of one target and one deed. Past these, more changes are most likely more ways to one flaw. */
+static const size_t most_findings[] = {[BY_CHANGE] = 10, [BY_RULE] = 3, [BY_NAME] = 1};
+
+typedef struct {
+    deed done;
+    json_t *marks;
+} entry;
+
+static json_int_t tally(json_t *table, size_t target_index, const deed *done, const char *about,
+                        json_int_t more)
+{
+    char key[512];
+    snprintf(key, sizeof key, "%zu %" PRIx64 " %s", target_index, done->key, about);
+    json_int_t count = json_integer_at(table, key, 0) + more;
+    if (more)
+        json_object_set_new_nocheck(table, key, json_integer(count));
+    return count;
+}
+
+static void tally_all(json_t **table, const deeds *found, const char *about)
+{
+    *table = *table ? *table : json_object();
+    for (const deed *done = found->all; done < found->all + found->count; done++)
+        for (size_t i = 0; i < MAX_TARGETS; i++)
+            if (done->targets & target_bit(i))
+                tally(*table, i, done, about, 1);
+}
+
+void known_add_habits(known *self, const deeds *found)
+{
+    tally_all(&self->habits, found, "");
+}
+
+void known_add_seed(known *self, const deeds *found, const json_t *marks)
+{
+    json_t *abouts = json_pack("{sn}", ""), *about;
+    const char *key;
+    json_object_foreach ((json_t *)marks, key, about) {
+        json_object_set_new(abouts, key, json_null());
+        json_object_set_new(abouts, json_text_at(about, "subject", ""), json_null());
+    }
+    json_object_foreach (abouts, key, about)
+        tally_all(&self->shown, found, key);
+    json_decref(abouts);
+}
+
+void known_add_finding(known *self, const deed *done, json_t *marks)
+{
+    for (size_t i = 0; i < MAX_TARGETS; i++) {
+        if (!(done->targets & target_bit(i)))
+            continue;
+        entry *added = allocate(sizeof *added);
+        *added = (entry){*done, json_incref(marks)};
+        list_add(&self->findings[i], added);
+    }
+}
+
+static void entry_free(void *done)
+{
+    json_decref(((entry *)done)->marks);
+    free(done);
+}
+
+void known_withdraw(known *self, const json_t *marks)
+{
+    for (list *own = self->findings; own < self->findings + MAX_TARGETS; own++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < own->count; i++) {
+            if (((entry *)own->items[i])->marks == marks)
+                entry_free(own->items[i]);
+            else
+                own->items[kept++] = own->items[i];
+        }
+        own->count = kept;
+    }
+}
+
+target_set known_wrong(const known *self, const deeds *found)
+{
+    target_set wrong = 0;
+    for (const deed *done = found->all; done < found->all + found->count; done++)
+        for (size_t i = 0; i < MAX_TARGETS; i++)
+            if (done->targets & ~wrong & target_bit(i) && !tally(self->habits, i, done, "", 0))
+                wrong |= target_bit(i);
+    return wrong;
+}
+
+static bool seeds_show(const known *self, size_t index, const deed *done, const json_t *marks)
+{
+    if (!tally(self->shown, index, done, "", 0))
+        return false;
+    const char *mark;
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about) {
+        /* An odd byte is a cause of its own, unless the target is lax there in several ways. */
+        json_int_t enough = 1 + json_is_true(json_object_get(about, "odd"));
+        if (tally(self->shown, index, done, mark, 0) ||
+            tally(self->shown, index, done, json_text_at(about, "subject", ""), 0) >= enough)
+            return true;
+    }
+    return done->grouped != BY_CHANGE;
+}
+
+static bool has_trigger(const json_t *marks, const json_t *wanted)
+{
+    const char *mark;
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about)
+        if (json_equal(json_object_get(about, "trigger"), json_object_get(wanted, "trigger")))
+            return true;
+    return false;
+}
+
+static bool explains(const entry *earlier, const deed *done, const json_t *marks)
+{
+    bool same_deed = earlier->done.key == done->key;
+    if (!same_deed && (earlier->done.score < done->score || done->is_stall))
+        return false;
+    bool same_size = json_object_size(earlier->marks) == json_object_size(marks);
+    const char *mark;
+    json_t *about;
+    json_object_foreach (earlier->marks, mark, about) {
+        /* A rule already says where. Another deed needs a mark that could hardly be chance. */
+        bool is_telling = json_is_true(json_object_get(about, "odd")) ||
+                          (same_size && json_is_true(json_object_get(about, "named")));
+        if (same_deed && done->grouped == BY_RULE
+                ? !has_trigger(marks, about)
+                : !json_object_get(marks, mark) || !(same_deed || is_telling))
+            return false;
+    }
+    return true;
+}
+
+static bool is_explained(const known *self, size_t index, const deed *done, const json_t *marks)
+{
+    if (tally(self->habits, index, done, "", 0) && done->grouped != BY_CHANGE)
+        return true;
+    size_t alike = 0;
+    for (size_t i = 0; i < self->findings[index].count; i++) {
+        const entry *earlier = self->findings[index].items[i];
+        alike += earlier->done.key == done->key;
+        if (marks && explains(earlier, done, marks))
+            return true;
+    }
+    return alike >= most_findings[done->grouped] || seeds_show(self, index, done, marks);
+}
+
+target_set known_unexplained(const known *self, const deed *done, const json_t *marks)
+{
+    target_set open = 0;
+    for (size_t i = 0; i < MAX_TARGETS; i++)
+        if (done->targets & target_bit(i) && !is_explained(self, i, done, marks))
+            open |= target_bit(i);
+    return open;
+}
+
+void known_free(known *self)
+{
+    json_decref(self->habits);
+    json_decref(self->shown);
+    for (size_t i = 0; i < MAX_TARGETS; i++)
+        list_free(&self->findings[i], entry_free);
+}

@@ -1,0 +1,20 @@
+/* What a change amounts to, free of what is particular to its case. Findings are grouped by it. */
+#ifndef EXPLORE_MARKS_H
+#define EXPLORE_MARKS_H
+
+#include "case/change.h"
+
+/* Adds the lower-case words of an input to `vocabulary`, an object, as keys. Only those are kept in
+ * marks, so that there are few marks however many words a search makes up. */
+void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input);
+
+/* An object. Each key is a mark, such as "field 1 by ':': control byte", and has
+ *   "subject"  the line or member that it is in,
+ *   "trigger"  what is put there or taken away,
+ *   "odd"      true if that is a byte that cannot be printed,
+ *   "named"    true if the mark names its line or member. */
+json_t *marks_of(const place *change, const json_t *vocabulary);
+/* The keys, sorted and joined. To free(). */
+char *marks_text(const json_t *marks);
+
+#endif

@@ -1,0 +1,34 @@
+/* Makes a mutant of a case's input, from its driver's schema and its driver's own mutations. */
+#ifndef EXPLORE_MUTATOR_H
+#define EXPLORE_MUTATOR_H
+
+#include "engine/plan.h"
+#include "explore/text_mutations.h"
+
+/* A kind is one sort of mutation; of a text, at its start, its middle or its end. */
+enum { TEXT_KINDS = 3 * TEXT_MUTATION_COUNT, MUTATION_KINDS = TEXT_KINDS + 4, MOST_STACKED = 3 };
+
+/* Starts zeroed, but for the first three. */
+typedef struct {
+    const driver *driver;
+    const json_t *tokens; /* beside the schema's; an array, or NULL */
+    dice chance;
+    struct {
+        size_t made, stalled;
+    } kinds[MUTATION_KINDS];
+} mutator;
+
+typedef struct {
+    json_t *input; /* NULL if this try gave none; it may be invalid */
+    size_t kinds[MOST_STACKED], kind_count;
+} mutant;
+
+/* A new object with the case's keys that a mutant inherits from its driver. */
+json_t *heritable_input(const driver *owner, const json_t *test_case);
+/* `other` is an input to take parts from. Fails only if the driver crashes. */
+MUST_CHECK bool mutator_make(mutator *self, const json_t *parent, json_t *other, mutant *made,
+                             failure *why);
+/* Kinds that often leave a target waiting, or dead, are then made less often. */
+void mutator_learn(mutator *self, const mutant *sent, bool stalled);
+
+#endif

@@ -1,0 +1,112 @@
+#include "explore/shape.h"
+
+#include "triage/difference.h"
+
+#include <string.h>
+
+/* Longer lists count as this long, and only their first elements have a shape. */
+enum { LONGEST_LIST = 3, ELEMENTS_SHAPED = 2 };
+
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);
+    return scramble(hash + size + 1);
+}
+
+static uint64_t mixed(uint64_t hash, uint64_t number)
+{
+    return scramble(hash * 3 + number + 1);
+}
+
+/* The order of an object's members does not count. */
+static uint64_t hash_value(const json_t *value)
+{
+    uint64_t hash = value ? mixed(json_typeof(value), (uint64_t)json_integer_value(value)) : 0;
+    hash = hash_bytes(hash, json_string_value(value), json_string_length(value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        hash = mixed(hash, hash_value(json_array_get(value, i)));
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)value, key, member)
+        hash += hash_bytes(hash_value(member), key, strlen(key));
+    return hash;
+}
+
+typedef struct {
+    uint64_t shape;
+    uint64_t rest; /* counts only by which targets share it */
+} outline;
+
+static const char *usual_shape(const json_t *schema)
+{
+    if (json_is_false(json_object_get(schema, "compared")))
+        return "none";
+    if (is_verdict(schema) || json_object_get(schema, "enum") || json_object_get(schema, "rules") ||
+        json_object_get(json_object_get(schema, "items"), "enum") ||
+        strcmp(json_text_at(schema, "type", ""), "boolean") == 0)
+        return "value";
+    return json_object_get(schema, "items") || json_object_get(schema, "properties") ? "parts"
+                                                                                     : "agreement";
+}
+
+static void add_outline(outline *out, const json_t *schema, const json_t *value)
+{
+    const char *shape = json_text_at(schema, "shape", NULL), *key;
+    shape = shape ? shape : usual_shape(schema);
+    size_t size = json_array_size(value) + json_string_length(value);
+    bool by_parts = strcmp(shape, "parts") == 0;
+    if (strcmp(shape, "value") == 0)
+        out->shape = mixed(out->shape, hash_value(value));
+    else if (strcmp(shape, "agreement") == 0)
+        out->rest = mixed(out->rest, hash_value(value));
+    else if (by_parts || strcmp(shape, "size") == 0)
+        out->shape = mixed(out->shape, size < LONGEST_LIST ? size : LONGEST_LIST);
+    for (size_t i = 0; by_parts && i < json_array_size(value); i++) {
+        outline later = {0};
+        add_outline(i < ELEMENTS_SHAPED ? out : &later, json_object_get(schema, "items"),
+                    json_array_get(value, i));
+        out->rest = mixed(out->rest, mixed(later.shape, later.rest));
+    }
+    json_t *rule, *properties = json_object_get(schema, "properties");
+    json_object_foreach (by_parts &&json_is_object(value) ? properties : NULL, key, rule)
+        add_outline(out, rule, json_object_get(value, key));
+}
+
+static outline outline_of(const job *done, const result *given)
+{
+    outline made = {mixed(given->kind, given->checked == NOT_AS_EXPECTED), 0};
+    if (!given->observation || !outcome_is_compared(given->kind))
+        return made;
+    json_t *observation = json_parse(given->observation, strlen(given->observation), NULL);
+    add_outline(&made, done->plan->driver->observation_schema, observation);
+    json_decref(observation);
+    return made;
+}
+
+uint64_t outline_hash(const job *done, size_t target_index)
+{
+    outline own = outline_of(done, &done->results[target_index]);
+    return mixed(own.shape, own.rest);
+}
+
+uint64_t behaviour_of(const job *done, target_set counted)
+{
+    outline outlines[MAX_TARGETS] = {0};
+    uint64_t behaviour = 0, crashes = 0;
+    for (size_t i = 0; i < done->target_count; i++) {
+        if (!(counted & target_bit(i)))
+            continue;
+        size_t twin = 0, like = 0;
+        while (twin < i && !(counted & target_bit(twin) &&
+                             results_agree(&done->results[twin], &done->results[i])))
+            twin++;
+        outlines[i] = twin < i ? outlines[twin] : outline_of(done, &done->results[i]);
+        while (like < i && memcmp(&outlines[like], &outlines[i], sizeof(outline)) != 0)
+            like++;
+        behaviour = mixed(mixed(behaviour, outlines[i].shape), like);
+        crashes |= done->results[i].kind == OUTCOME_CRASHED ? target_bit(i) : 0;
+    }
+    /* Whatever the others did, so that a target that often crashes does not fill the corpus. */
+    return crashes ? scramble(crashes) : behaviour;
+}

@@ -1,0 +1,23 @@
+/* Small changes to bytes, which know no protocol. */
+#ifndef EXPLORE_TEXT_MUTATIONS_H
+#define EXPLORE_TEXT_MUTATIONS_H
+
+#include "base/buffer.h"
+#include "base/dice.h"
+
+typedef struct {
+    dice *chance;
+    buffer *bytes;
+    const buffer *donor; /* the like value of another case; it may be empty */
+    const buffer *token; /* a word of the protocol; it may be empty */
+    /* Where the change is to be; an empty range is anywhere. */
+    size_t focus_start, focus_end;
+    size_t changed_at; /* is set */
+} text_order;
+
+enum { TEXT_MUTATION_COUNT = 18 };
+
+/* Returns which of the mutations it chose. That one may have found nothing to change. */
+size_t mutate_text(text_order *order);
+
+#endif
