@@ -125,6 +125,7 @@ def test_a_real_server_is_accused_only_where_a_side_expects_otherwise(tmp_path):
         ("quic", 9114, "x-nAme", [{"status_code": None}]),
         ("quic", 9114, "x-nzme", [{"status_code": 200}]),
         ("http-stream", 9112, "0:2", []),
+        ("http2", 9113, "x-nZme", []),
     ],
 )
 def test_the_bundled_places_expect_what_the_rfc_asks(tmp_path, driver, rfc, text, expect):
@@ -133,7 +134,11 @@ def test_the_bundled_places_expect_what_the_rfc_asks(tmp_path, driver, rfc, text
             return [expand(case["commands"][-1])]
         if driver == "http-stream":
             return case["stream"]
-        return [expand(part) for pair in case.get("request", case)["headers"] for part in pair]
+        if driver == "http2":
+            pairs = case["frames"][0].get("request", {}).get("fields", [])
+        else:
+            pairs = case.get("request", case)["headers"]
+        return [expand(part) for pair in pairs for part in pair]
 
     cases = suite(tmp_path, driver, rfc, *RFCS)
     wanted = text if driver == "http-stream" else text.encode()
