@@ -111,6 +111,11 @@ static bool format_with_ldns(const ldns_rdf *field, ldns_buffer *text)
 static void write_field(const decoding *from, const ldns_rdf *field)
 {
     put_bytes(&from->into->text, LITERAL(" "));
+    /* A server's clock would make each reply differ. */
+    if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_TSIGTIME) {
+        put_bytes(&from->into->text, LITERAL("TIME"));
+        return;
+    }
     wire_name name;
     if (ldns_rdf_get_type(field) == LDNS_RDF_TYPE_DNAME &&
         name_read((cc_bytes){ldns_rdf_data(field), ldns_rdf_size(field)}, &(size_t){0}, &name)) {

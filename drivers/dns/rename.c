@@ -80,12 +80,19 @@ static void note_short_name(survey *found, const zone_item *item)
     }
 }
 
+/* No server looks into the data of a type for private use. */
+static bool is_private_type(cc_bytes type)
+{
+    return type.size == strlen("TYPE65280") && word_is(first_bytes(type, 7), "TYPE652");
+}
+
 static bool item_is_renamed(survey *found, const zone_item *item)
 {
     cc_bytes text = item->text;
     /* These bring in names, or hashes of names, that the text does not show. */
-    found->unsafe |= word_is(text, "\\#") || word_is(text, "$INCLUDE") ||
-                     word_is(text, "$GENERATE") || word_is(text, "NSEC3");
+    found->unsafe |= (word_is(text, "\\#") && !is_private_type(item->type)) ||
+                     word_is(text, "$INCLUDE") || word_is(text, "$GENERATE") ||
+                     word_is(text, "NSEC3");
     note_labels(found, text);
     bool is_name = item->kind == ITEM_OWNER ||
                    (item->kind == ITEM_DATA && word_is_among(item->type, WITH_NAMES_AS_DATA));

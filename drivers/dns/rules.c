@@ -119,7 +119,8 @@ static bool has_bad_opt(const judged *given)
 
 static bool serves_with_edns(const judged *given)
 {
-    return is_served(given) && has_opt(given) && given->reply->opt.present;
+    return is_served(given) && has_opt(given) && given->reply->opt.present &&
+           !given->reply->malformed;
 }
 
 static bool takes_unknown_version(const judged *given)
@@ -133,14 +134,11 @@ static bool takes_two_opts(const judged *given)
     return serves_with_edns(given) && given->asked->says.opt_count > 1;
 }
 
-static bool takes_cut_option(const judged *given)
+static bool copies_unknown_edns_flag(const judged *given)
 {
-    return serves_with_edns(given) && !options_are_whole(given->asked->says.opt.options);
-}
-
-static bool sets_unknown_edns_flag(const judged *given)
-{
-    return is_served(given) && (given->reply->opt.flags & ~ASSIGNED_EDNS_FLAGS);
+    return is_served(given) &&
+           (given->reply->opt.flags & given->asked->says.opt.flags & ~ASSIGNED_EDNS_FLAGS) &&
+           !given->reply->malformed;
 }
 
 /* Data in the \# form may hold what looks like a pointer. */
@@ -239,7 +237,7 @@ static const struct {
     {NO_FAULT, has_bad_opt,
      BAD_REPLY(6891, "6.1.1", "MUST", "send an OPT record that is malformed, misplaced or repeated",
                "6cbcd5f0-75", false)},
-    {NO_FAULT, sets_unknown_edns_flag,
+    {NO_FAULT, copies_unknown_edns_flag,
      BAD_REPLY(8906, "3.2.4", "MUST", "copy an unknown EDNS flag into the reply", "c2e2c1e6-87",
                false)},
     {NO_FAULT, takes_unknown_version,
@@ -247,15 +245,13 @@ static const struct {
                    "ded13361-91")},
     {NO_FAULT, takes_two_opts,
      TAKES_INVALID("6.1.1", "serve a query with two OPT records", "95e559b9-78")},
-    {NO_FAULT, takes_cut_option,
-     TAKES_INVALID("7", "serve a query whose EDNS option is cut short", "36f49b28-145")},
     {NO_FAULT, compresses_later_type,
      BAD_REPLY(3597, "4", "MUST",
                "compress a name in the data of a type that is newer than RFC 1035", "d6625148-117",
                false)},
     {NO_FAULT, denies_without_soa,
      BAD_REPLY(2308, "3", "MUST", "deny a name or a type without giving the zone's SOA record",
-               "1b791393-168", true)},
+               "1b791393-168", false)},
     {NO_FAULT,
      answers_another_question,
      {1034, "4.3.2", "MUST", "misread",
