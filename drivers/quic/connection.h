@@ -46,6 +46,7 @@ typedef struct connection {
 
     size_t next_step, step_done; /* and how much of its data is sent */
     bool has_played;             /* a step of the case's has gone out */
+    bool has_said_goodbye;       /* and one held a CONNECTION_CLOSE */
     bool is_quiet;               /* the target has been quiet since the last step */
     bool awaits_settings;
     uint64_t probe_below; /* 0, or one more than the number of the probe */

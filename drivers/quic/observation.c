@@ -47,6 +47,12 @@ static bool closed_with_error(const connection *c)
     return c->closed && error->code != 0 && !(error->by_application && error->code == H3_NO_ERROR);
 }
 
+/* A target may answer a case's close with one of its own, or not, as timing has it. */
+static bool closed_by_choice(const connection *c)
+{
+    return c->has_said_goodbye ? closed_with_error(c) : c->closed;
+}
+
 /* A client that leaves quietly after its Finished has taken the handshake too. */
 static bool took_handshake(const connection *c)
 {
@@ -82,7 +88,7 @@ bool has_succeeded(const connection *c)
 bool has_spoken(const connection *c)
 {
     return has_answered(c) || has_succeeded(c) || c->negotiated || c->tls.older_version ||
-           (c->confirmed && streams_answered(&c->streams));
+           c->has_said_goodbye || (c->confirmed && streams_answered(&c->streams));
 }
 
 bool lacks_early_data(const connection *c)
@@ -161,12 +167,11 @@ static void observe_response(const connection *c)
 
 static void observe_steps(connection *c)
 {
-    bool is_open = !c->reset && connection_probe_answered(c);
-    const char *end = c->closed ? "closed" : is_open ? "open" : "dropped";
+    bool is_open = !c->closed && !c->reset && connection_probe_answered(c);
+    const char *end = closed_by_choice(c) ? "closed" : is_open ? "open" : "dropped";
     host->observe(c->exchange, "connection", host->new_text(end));
     host->observe(c->exchange, "version_negotiation", host->new_boolean(c->negotiated));
-    host->observe(c->exchange, "replies",
-                  c->closed ? host->new_array() : sorted_array(&c->replies));
+    host->observe(c->exchange, "replies", is_open ? sorted_array(&c->replies) : host->new_array());
     if (c->confirmed)
         host->observe(c->exchange, "parameters", parameters_value(&c->streams.offered));
     if (c->plan->script.speaks_http3 && c->streams.settings)
@@ -191,6 +196,8 @@ static void report_faults(const connection *c)
         .level = "MUST",
         .harm = "bad reply",
         .does = "send PATH_RESPONSE in a datagram of less than 1200 bytes"};
+    if (c->plan->against_serving && c->streams.response.status / 100 == 2)
+        host->fault(c->exchange, c->plan->against_serving);
     if (c->tls.older_version && !c->closed)
         host->fault(c->exchange, &older_version);
     if (c->negotiated_with_wrong_ids)
@@ -239,7 +246,7 @@ void observe_connection(connection *c)
     host->observe(c->exchange, "handshake_status",
                   host->new_text(took_handshake(c) ? "success" : "failure"));
     host->observe(c->exchange, "close_code",
-                  integer_or_null(c->closed && close_counts, c->farewell.code));
+                  integer_or_null(closed_by_choice(c) && close_counts, c->farewell.code));
     if (steps->asks)
         observe_response(c);
     if (steps->is_the_cases)

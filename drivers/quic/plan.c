@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "hello.h"
+#include "malformed.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -226,6 +227,10 @@ const void *plan_prepare(cc_plan *preparing, const cc_value *test_case)
     result->script = script_prepare(preparing, test_case, result->tests_client);
     if (result->script.speaks_http3)
         host->need(preparing, "http3");
+    /* A case with an `expect` has its own rule, and steps may put another request first. */
+    const cc_value *headers = host->member(host->member(test_case, "request"), "headers");
+    if (headers && !host->member(test_case, "expect") && !result->script.is_the_cases)
+        result->against_serving = rule_against_serving(preparing, headers);
     prepare_expected_result(preparing, test_case);
     return result;
 }

@@ -13,6 +13,7 @@ typedef struct plan {
     field_set hello; /* changes to our ClientHello, or ServerHello and EncryptedExtensions */
     field_set retry; /* further ones to our second ClientHello, or those to our request for it */
     script script;
+    const cc_rule *against_serving; /* NULL unless the request is known to be malformed */
 } plan;
 
 const void *plan_prepare(cc_plan *preparing, const cc_value *test_case);

@@ -4,6 +4,7 @@
  * target has had time to answer once two of those, one after the other, have succeeded. */
 #include "embedded.h"
 #include "identity.h"
+#include "mutate.h"
 #include "observation.h"
 #include "receiving.h"
 #include "sending.h"
@@ -276,4 +277,5 @@ const cc_driver cornercase_driver = {
     .on_timer = on_timer,
     .on_end = on_end,
     .usual_port = 443,
+    .mutate = mutate_case,
 };

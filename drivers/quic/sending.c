@@ -96,6 +96,8 @@ static void write_step(writer *out, connection *c, const step *packet)
     for (size_t i = 0; i < packet->frame_count; i++) {
         const planned_frame *given = &packet->frames[i];
         write_planned(out, c, packet->type, given);
+        c->has_said_goodbye |=
+            given->parts.type == FRAME_CLOSE || given->parts.type == FRAME_APPLICATION_CLOSE;
         /* The driver's own messages follow what a case puts in. */
         if (given->parts.type == FRAME_CRYPTO && given->bases[PART_OFFSET] == FROM_POSITION)
             space_for(c, packet->type)->crypto_offset += given->parts.bytes[PART_DATA].size;
