@@ -49,7 +49,7 @@ int command_ablation(int argc, char **argv)
         return status;
     failure why;
     buffer table = {0};
-    bool done = pipeline_open(&command, "ablation", &why);
+    bool done = pipeline_open(&command, "ablation", true, &why);
     for (size_t i = 0; done && i < VARIANT_COUNT; i++)
         done = try_variant(&command, &variants[i], &table, &why);
     if (done)

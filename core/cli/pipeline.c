@@ -36,8 +36,10 @@ static bool check_targets(const stage_command *command, failure *why)
     return known;
 }
 
-bool pipeline_open(stage_command *command, const char *default_prefix, failure *why)
+bool pipeline_open(stage_command *command, const char *default_prefix, bool needs_model,
+                   failure *why)
 {
+    needs_model |= model_is_configured(&command->settings);
     if (!stage_open_specs(command, &command->operands, why))
         return false;
     const spec *first = command->scope.specs.items[0];
@@ -46,11 +48,11 @@ bool pipeline_open(stage_command *command, const char *default_prefix, failure *
     if (!command->folder)
         command->folder = arena_copy(&command->texts, name, strlen(name));
     char *answers = format_text("%s/prompts", command->folder);
-    if (!command->settings.answers_folder)
+    if (needs_model && !command->settings.answers_folder)
         command->settings.answers_folder = arena_copy(&command->texts, answers, strlen(answers));
     free(answers);
     free(name);
-    return stage_open(command, NULL, true, why) && check_targets(command, why);
+    return stage_open(command, NULL, needs_model, why) && check_targets(command, why);
 }
 
 static void add_each(list *words, const char *option_name, const list *values)
@@ -111,7 +113,7 @@ static bool complete_run(const char *folder, const char *run, const json_t *cons
                          failure *why)
 {
     char *copy = format_text("%s/constraints.jsonl", run);
-    bool copied = records_write(copy, constraints, why);
+    bool copied = !json_array_size(constraints) || records_write(copy, constraints, why);
     free(copy);
     if (!copied)
         return false;
@@ -123,21 +125,41 @@ static bool complete_run(const char *folder, const char *run, const json_t *cons
     return linked;
 }
 
-/* Replaces end->run, the round before, with this round's. */
-static bool take_round(stage_command *command, const char *folder, const json_t *constraints,
-                       json_t *changes, pipeline_end *end, failure *why)
+/* What the rounds of one campaign share. */
+typedef struct {
+    const char *folder;
+    json_t *constraints, *changes; /* the second, by the second reading */
+} progress;
+
+static bool add_models_cases(stage_tools *tools, const progress *so_far, const char *earlier_run,
+                             json_t *cases, const char *suite, failure *why)
+{
+    size_t earlier;
+    if (!step_generate(tools, so_far->constraints, earlier_run, cases, &earlier, suite, why))
+        return false;
+    if (!stage_is_complete(tools) || json_array_size(cases) == earlier || !goes_beyond(tools))
+        return true;
+    char *log = format_text("%s/review.jsonl", so_far->folder);
+    bool done = step_review(tools, cases, earlier, so_far->changes, suite, why) &&
+                (is_dry_run(tools) || records_write(log, so_far->changes, why));
+    free(log);
+    return done;
+}
+
+/* Replaces end->run, the round before, with this round's. The grammar's cases teach the model
+ * nothing, so they wait for the last. */
+static bool take_round(stage_command *command, const progress *so_far, bool is_last,
+                       pipeline_end *end, failure *why)
 {
     stage_tools *tools = &command->tools;
+    const char *folder = so_far->folder;
     char *suite = format_text("%s/cases.jsonl", folder);
     json_t *cases = json_array();
-    size_t earlier;
-    bool done = step_generate(tools, constraints, end->run, cases, &earlier, suite, why);
-    if (done && stage_is_complete(tools) && json_array_size(cases) > earlier &&
+    bool done = !end->constraints || add_models_cases(tools, so_far, end->run, cases, suite, why);
+    if (done && (is_last || !json_array_size(cases)) && stage_is_complete(tools) &&
         goes_beyond(tools)) {
-        char *log = format_text("%s/review.jsonl", folder);
-        done = step_review(tools, cases, earlier, changes, suite, why) &&
-               (is_dry_run(tools) || records_write(log, changes, why));
-        free(log);
+        end->is_final = true;
+        done = step_grammar(tools, &command->scope, cases, suite, why);
     }
     free(end->run);
     end->cases = json_array_size(cases);
@@ -151,7 +173,7 @@ static bool take_round(stage_command *command, const char *folder, const json_t 
     }
     if (end->run && !is_dry_run(tools))
         done = (run_is_finished(end->run) || run_cases(command, suite, end->run, why)) &&
-               complete_run(folder, end->run, constraints, why);
+               complete_run(folder, end->run, so_far->constraints, why);
     json_decref(cases);
     free(suite);
     return done;
@@ -182,25 +204,37 @@ static bool estimate_generation(const stage_command *command, failure *why)
     return done;
 }
 
+/* With no model nothing is extracted, but the count tells what is missed. */
+static bool count_keyword_sentences(stage_command *command, pipeline_end *end, failure *why)
+{
+    json_t *sentences = json_array();
+    extraction_counts counts;
+    bool done = extract_constraints(&command->tools, &command->scope, sentences, &counts, why);
+    end->keyword_sentences = json_array_size(sentences);
+    json_decref(sentences);
+    return done;
+}
+
 bool pipeline_run(stage_command *command, const char *folder, size_t rounds, pipeline_end *end,
                   failure *why)
 {
     *end = (pipeline_end){0};
     stage_tools *tools = &command->tools;
     char *path = format_text("%s/constraints.jsonl", folder);
-    json_t *constraints = json_array(), *changes = json_array();
+    progress so_far = {folder, json_array(), json_array()};
     bool done = (is_dry_run(tools) || folder_make(folder, why)) &&
-                step_extract(tools, &command->scope, constraints, path, why);
-    end->constraints = json_array_size(constraints);
-    bool goes_on = done && stage_is_complete(tools) && end->constraints;
+                (tools->model ? step_extract(tools, &command->scope, so_far.constraints, path, why)
+                              : count_keyword_sentences(command, end, why));
+    end->constraints = json_array_size(so_far.constraints);
+    bool goes_on = done && stage_is_complete(tools);
     if (done && !stage_is_complete(tools) && is_dry_run(tools) && tools->variant.constraints_first)
         done = estimate_generation(command, why);
-    for (size_t round = 0; goes_on && round < rounds; round++) {
-        done = take_round(command, folder, constraints, changes, end, why);
-        goes_on = done && end->run;
+    for (size_t round = 1; goes_on && round <= rounds; round++) {
+        done = take_round(command, &so_far, round == rounds, end, why);
+        goes_on = done && end->run && !end->is_final;
     }
-    json_decref(changes);
-    json_decref(constraints);
+    json_decref(so_far.changes);
+    json_decref(so_far.constraints);
     free(path);
     return done;
 }

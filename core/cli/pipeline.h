@@ -6,12 +6,16 @@
 
 typedef struct {
     size_t constraints, cases;
+    size_t keyword_sentences; /* counted only if there is no model */
+    bool is_final;            /* the grammar has had its turn */
     char *run; /* the last run folder, to free(); NULL if the stages stopped short of it */
 } pipeline_end;
 
 /* Settles --out, which has a default, and opens the driver, the model and the specifications. */
-MUST_CHECK bool pipeline_open(stage_command *command, const char *default_prefix, failure *why);
-/* Extracts, generates and runs, then generates and runs again for each further round. */
+MUST_CHECK bool pipeline_open(stage_command *command, const char *default_prefix, bool needs_model,
+                              failure *why);
+/* Extracts, generates, reviews and runs, then does all but the first again for each further round.
+ * The last round also has the grammar's cases; with no model, only those. */
 MUST_CHECK bool pipeline_run(stage_command *command, const char *folder, size_t rounds,
                              pipeline_end *end, failure *why);
 

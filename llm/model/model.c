@@ -35,6 +35,11 @@ bool model_is_configured(const model_settings *settings)
            settings->answers_folder;
 }
 
+bool model_is_local(const model *asked)
+{
+    return asked->provider && !asked->provider->is_hosted;
+}
+
 static void set_default(size_t *setting, size_t fallback)
 {
     if (!*setting)

@@ -89,6 +89,8 @@ static inline bool keeps_to_released(const model *asked)
 }
 
 bool model_is_configured(const model_settings *settings);
+/* Whether it is a server of the user's own, which decodes by a reply's schema. */
+bool model_is_local(const model *asked);
 /* Close the model even if this fails. */
 MUST_CHECK bool model_open(model *asked, const model_settings *settings, failure *why);
 /* Sets each question's `kind` and `text`. False for what no question could survive. */

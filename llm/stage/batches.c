@@ -13,7 +13,7 @@ enum { MAX_LABEL_SIZE = 60 };
 typedef struct {
     question question; /* first, so that a list of batches is a list of questions */
     const char *list_key;
-    json_t *items;
+    json_t *items, *schema;
     char *complaint; /* about the reply before, on a second try */
 } batch;
 
@@ -33,6 +33,7 @@ static void batch_free(void *item)
     free(each->question.released_prompt);
     free(each->question.text);
     free(each->complaint);
+    json_decref(each->schema);
     json_decref(each->items);
     free(each);
 }
@@ -107,13 +108,30 @@ static char *prompt_for(const asking *work, const batch *each, wording *words, f
     return wording_fill(words, each->complaint, why);
 }
 
+/* A small model keeps to the ids only if its decoder makes it. A hosted one needs no such help, and
+ * could cache nothing if the schema changed with each batch. */
+static json_t *schema_for(const asking *work, const batch *each)
+{
+    if (!work->task->take_answer || !model_is_local(work->tools->model))
+        return json_incref(work->schema);
+    json_t *schema = json_deep_copy(work->schema), *ids = json_array();
+    json_t *entries = json_object_get(json_object_get(schema, "properties"), each->list_key);
+    json_t *keys = json_object_get(json_object_get(entries, "items"), "properties");
+    json_int_t count = (json_int_t)json_array_size(each->items);
+    for (size_t i = 0; i < json_array_size(each->items); i++)
+        json_array_append_new(ids, json_string(id_at(each->items, i)));
+    json_object_set_new(json_object_get(keys, "id"), "enum", ids);
+    json_object_update_new(entries, json_pack("{sI sI}", "minItems", count, "maxItems", count));
+    return schema;
+}
+
 static bool write_question(asking *work, batch *each, failure *why)
 {
     const batch_task *task = work->task;
     question *asked = &each->question;
     *asked = (question){.label = label_of(work, each),
                         .prompt = prompt_for(work, each, &work->today, why),
-                        .schema = work->schema,
+                        .schema = each->schema = schema_for(work, each),
                         .schema_is_strict = task->schema_is_strict,
                         .is_optional = are_optional(each->items),
                         .released_schema = work->released_schema,

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MIN_HALVED_SIZE = 600 };
+enum { MIN_HALVED_SIZE = 600, MAX_KEYWORD_NOTE_SIZE = 600 };
 
 static bool holds_no_rules(const spec_section *section)
 {
@@ -31,32 +31,24 @@ static bool has_title(const spec_section *section, const char *const *openings, 
     return false;
 }
 
+static bool only_defines_keywords(const spec_section *section)
+{
+    return strstr(section->text, "\"MUST\"") && strlen(section->text) <= MAX_KEYWORD_NOTE_SIZE;
+}
+
 /* A section that requires something is read whatever its title, and so is one that was named. */
 static bool is_boilerplate(const spec *document, const spec_section *section, const list *wanted)
 {
-    static const char *const alone[] = {"Introduction",
-                                        "Terminology",
-                                        "Conventions",
-                                        "Document Conventions",
-                                        "Requirements Language",
-                                        "Requirements Notation",
-                                        "Requirements Terminology",
-                                        "Specification of Requirements",
-                                        "Reserved Words",
-                                        "Abstract",
-                                        "Status of This Memo",
-                                        "Copyright",
-                                        "Table of Contents",
-                                        "Intellectual Property",
-                                        "Contributors",
-                                        "Editor's Address",
-                                        "Editors' Addresses"};
+    static const char *const alone[] = {
+        "Introduction", "Abstract",          "Status of This Memo",
+        "Copyright",    "Table of Contents", "Intellectual Property",
+        "Contributors", "Editor's Address",  "Editors' Addresses"};
     static const char *const with_subsections[] = {"IANA Considerations", "Changes from",
                                                    "Changes since", "Change Log", "Acknowledg"};
     for (size_t i = 0; i < wanted->count; i++)
         if (texts_equal(wanted->items[i], section->number))
             return false;
-    bool titled = has_title(section, alone, COUNT_OF(alone));
+    bool titled = has_title(section, alone, COUNT_OF(alone)) || only_defines_keywords(section);
     for (size_t i = 0; !titled && i < document->sections.count; i++) {
         const spec_section *parent = document->sections.items[i];
         titled = section_is_within(section->number, parent->number) &&

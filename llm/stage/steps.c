@@ -1,6 +1,7 @@
 #include "stage/steps.h"
 
 #include "base/text.h"
+#include "grammar/suite.h"
 #include "stage/generate.h"
 #include "stage/history.h"
 #include "stage/records.h"
@@ -75,5 +76,31 @@ bool step_review(stage_tools *tools, json_t *cases, size_t first, json_t *change
            "level, %zu dropped. The driver overruled %zu more.\n",
            counts.read, plural(counts.read), counts.widened, counts.lowered, counts.dropped,
            counts.overruled);
+    return save(tools, cases, path, why);
+}
+
+static bool is_in_scope(const extraction_scope *scope, const json_t *test_case)
+{
+    const json_t *cite = json_array_get(json_object_get(test_case, "cites"), 0);
+    for (size_t i = 0; i < scope->sections.count; i++)
+        if (section_is_within(json_text_at(cite, "section", ""), scope->sections.items[i]))
+            return true;
+    return !scope->sections.count;
+}
+
+bool step_grammar(stage_tools *tools, const extraction_scope *scope, json_t *cases,
+                  const char *path, failure *why)
+{
+    json_t *made = json_array(), *each;
+    size_t before = json_array_size(cases), index;
+    bool done = grammar_make_cases(tools->library, &scope->specs, tools->driver, NULL, made, why);
+    json_array_foreach (made, index, each)
+        if (is_in_scope(scope, each))
+            json_array_append(cases, each);
+    json_decref(made);
+    size_t added = json_array_size(cases) - before;
+    if (!done || !added)
+        return done;
+    printf("%zu case%s from the grammar.\n", added, plural(added));
     return save(tools, cases, path, why);
 }

@@ -14,5 +14,8 @@ MUST_CHECK bool step_generate(stage_tools *tools, const json_t *constraints, con
 /* Reads the cases from `first` on, and adds to `changes` as review_cases() does. */
 MUST_CHECK bool step_review(stage_tools *tools, json_t *cases, size_t first, json_t *changes,
                             const char *path, failure *why);
+/* Adds the cases that the specifications' grammar gives for the sections in scope. */
+MUST_CHECK bool step_grammar(stage_tools *tools, const extraction_scope *scope, json_t *cases,
+                             const char *path, failure *why);
 
 #endif

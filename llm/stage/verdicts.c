@@ -16,10 +16,11 @@ static const char verdict_keys_text[] =
     "\"title\":{\"type\":\"string\"},"
     "\"confidence\":{\"type\":\"integer\",\"enum\":[0,1,2,3,4,5,6,7,8,9,10]}}";
 
-json_t *verdicts_shape(void)
+json_t *verdicts_shape(json_t *names)
 {
-    return json_pack("{ss so}", "type", "array", "items",
-                     object_shape(json_loads(verdict_keys_text, 0, NULL)));
+    json_t *keys = json_loads(verdict_keys_text, 0, NULL);
+    json_object_set_new(json_object_get(json_object_get(keys, "targets"), "items"), "enum", names);
+    return json_pack("{ss so}", "type", "array", "items", object_shape(keys));
 }
 
 /* Moves the names that are `wanted` to a new list. */

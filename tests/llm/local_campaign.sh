@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# local_campaign.sh CAMPAIGN-ARGUMENT...: runs a campaign with a small model behind llama.cpp.
+# local_campaign.sh [CAMPAIGN-OPTION...]: takes a small model behind llama.cpp through every stage,
+# on SMTP's NOOP command and two servers.
 # It needs micromamba. The server and the model are kept under the build folder.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 build=${CORNERCASE_BUILD:-$here/../../build}
-repository=${LOCAL_MODEL:-HuggingFaceTB/SmolLM2-1.7B-Instruct}
+repository=${LOCAL_MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}
 kept=$build/local-model
 name=${repository##*/}
 
@@ -29,5 +30,6 @@ until grep -q 'listening on' "$kept/$name.log"; do
     sleep 1
 done
 
-"$build/cornercase" campaign "$@" --provider llama.cpp --model "$name" \
-    --base-url "http://127.0.0.1:$port" --max-reply-tokens 1000 --model-timeout 3600 --attempts 10
+"$build/cornercase" campaign 5321 --driver smtp --section 4.1.1.9 --target aiosmtpd --target smtpd \
+    --provider llama.cpp --model "$name" \
+    --base-url "http://127.0.0.1:$port" --max-reply-tokens 1000 --model-timeout 3600 --attempts 10 "$@"

@@ -144,3 +144,12 @@ def test_prompts_differ_only_from_their_sections_on(cc, serve, tmp_path):
     cc("generate", "c.jsonl", "--driver", "smtp", "--out", "cases.jsonl", *server.options())
     (shared,) = {prompt.split("## Sections")[0] for prompt in server.prompts}
     assert "## Reply" in shared and all(p.endswith(".\n") for p in server.prompts)
+
+
+@pytest.mark.parametrize(("provider", "ids"), [("llama.cpp", ["C1"]), ("openai", None)])
+def test_only_a_local_model_is_held_to_its_batchs_ids(cc, serve, tmp_path, provider, ids):
+    write_lines(tmp_path / "c.jsonl", [{"id": "C1", "section": "1", "sentence": "A rule."}])
+    server = serve(lambda request: completion(generated(request.prompt)))
+    cc("generate", "c.jsonl", "--driver", "smtp", "--out", "cases.jsonl", *server.options(provider))
+    schema = server.requests[0].json["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["constraints"]["items"]["properties"]["id"].get("enum") == ids
