@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+enum { SECONDS_WITHOUT_MODEL = 60, MAX_SECONDS = 7 * 24 * 3600 };
+
 static void print_what_a_model_adds(const pipeline_end *end)
 {
     printf(
@@ -15,32 +17,48 @@ static void print_what_a_model_adds(const pipeline_end *end)
         end->keyword_sentences, plural(end->keyword_sentences));
 }
 
-static bool conclude(stage_command *command, const pipeline_end *end, failure *why)
+static bool analyze_if_made(stage_command *command, const char *path, size_t constraints,
+                            failure *why)
+{
+    run_folder run = {0};
+    bool done =
+        !path || !command->tools.model ||
+        (run_open_finished(&run, path, why) && stage_analyze(command, &run, constraints, why));
+    run_folder_close(&run);
+    return done;
+}
+
+static bool conclude(stage_command *command, size_t seconds, pipeline_end *end, failure *why)
 {
     const stage_tools *tools = &command->tools;
-    run_folder run = {0};
-    bool done = !end->run || !tools->model ||
-                (run_open_finished(&run, end->run, why) &&
-                 stage_analyze(command, &run, end->constraints, why));
-    run_folder_close(&run);
-    if (!end->run && !end->cases && stage_is_complete(tools))
+    bool has_no_cases = !end->cases && stage_is_complete(tools);
+    if (has_no_cases)
         puts(tools->model ? "The model gave no usable case, so there is nothing to run."
-                          : "The driver has no place for a grammar rule of this text, so there are "
-                            "no cases.");
-    if (done && end->run && !is_dry_run(tools))
+                          : "This text has no grammar rule that the driver can test, so there is "
+                            "nothing to run.");
+    if (!analyze_if_made(command, end->run, end->constraints, why) ||
+        (seconds && (end->run || has_no_cases) &&
+         !(pipeline_search(command, seconds, end, why) &&
+           analyze_if_made(command, end->search, 0, why))))
+        return false;
+    if (end->run && !is_dry_run(tools))
         printf("The run %s in %s/run.\n", tools->model ? "and its analysis are" : "is",
                command->folder);
-    return done;
+    if (end->search && !is_dry_run(tools))
+        printf("What the search found is in %s/search.\n", command->folder);
+    return true;
 }
 
 int command_campaign(int argc, char **argv)
 {
     stage_command command = {0};
-    size_t rounds = 1;
+    size_t rounds = 1, seconds = SIZE_MAX;
     const option options[] = {
         {"out", "DIR", "The campaign's folder (campaign-SPEC)", .text = &command.folder},
         {"rounds", "N", "Generate and run N times, each from what the last showed (1)",
-         .number = &rounds, 1, 100}};
+         .number = &rounds, 1, 100},
+        {"explore", "SECONDS", "End with a search from all the cases (0; with no model, 60)",
+         .number = &seconds, 0, MAX_SECONDS}};
     const command_line syntax = {
         "campaign SPEC... --driver NAME [options]",
         "Makes cases from the specification's grammar and, with a model, from its prose.\n"
@@ -59,10 +77,13 @@ int command_campaign(int argc, char **argv)
     bool needs_model =
         command.scope.implied || command.variant_name || command.settings.dry_run || rounds > 1;
     bool done = pipeline_open(&command, "campaign", needs_model, &why) &&
-                pipeline_run(&command, command.folder, rounds, &end, &why) &&
-                conclude(&command, &end, &why);
+                pipeline_run(&command, command.folder, rounds, &end, &why);
+    if (seconds == SIZE_MAX)
+        seconds = command.tools.model ? 0 : SECONDS_WITHOUT_MODEL;
+    done = done && conclude(&command, seconds, &end, &why);
     if (done && !command.tools.model)
         print_what_a_model_adds(&end);
+    free(end.search);
     free(end.run);
     return stage_close(&command, done, &why);
 }

@@ -55,16 +55,23 @@ bool pipeline_open(stage_command *command, const char *default_prefix, bool need
     return stage_open(command, NULL, needs_model, why) && check_targets(command, why);
 }
 
-static void add_each(list *words, const char *option_name, const list *values)
+static void add_option(list *words, const char *option_name, const char *value)
 {
-    for (size_t i = 0; i < values->count; i++) {
+    if (value) {
         list_add(words, option_name);
-        list_add(words, values->items[i]);
+        list_add(words, value);
     }
 }
 
+static void add_each(list *words, const char *option_name, const list *values)
+{
+    for (size_t i = 0; i < values->count; i++)
+        add_option(words, option_name, values->items[i]);
+}
+
 /* A run is named for its cases and targets, so that other cases never resume it. */
-static char *run_folder_for(const stage_command *command, const char *folder, const json_t *cases)
+static char *run_folder_for(const stage_command *command, const char *folder, const char *kind,
+                            const json_t *cases)
 {
     buffer identity = {0};
     json_add(&identity, cases);
@@ -72,7 +79,7 @@ static char *run_folder_for(const stage_command *command, const char *folder, co
         buffer_format(&identity, "\n%s", (char *)command->target_names.items[i]);
     digest_text name = digest_hex(digest_of(identity.data, identity.size), RUN_NAME_DIGITS);
     buffer_free(&identity);
-    return format_text("%s/run-%s", folder, name.text);
+    return format_text("%s/%s-%s", folder, kind, name.text);
 }
 
 static bool run_is_finished(const char *run)
@@ -84,28 +91,39 @@ static bool run_is_finished(const char *run)
     return finished;
 }
 
+/* With a `time`, in seconds, the cases are the seeds of a search. */
 static bool run_cases(const stage_command *command, const char *suite, const char *run,
-                      failure *why)
+                      const char *time, failure *why)
 {
     list words = {0};
-    const char *const fixed[] = {"run", "--out", run, "--resume"};
+    const char *const fixed[] = {time ? "explore" : "run", "--out", run, "--resume"};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         list_add(&words, fixed[i]);
-    if (command->engine_jobs) {
-        list_add(&words, "--jobs");
-        list_add(&words, command->engine_jobs);
-    }
+    add_option(&words, "--time", time);
+    for (size_t i = 0; time && i < command->scope.specs.count; i++)
+        add_option(&words, "--grammar", ((spec *)command->scope.specs.items[i])->path);
+    add_option(&words, "--jobs", command->engine_jobs);
     add_each(&words, "--target", &command->target_names);
     add_each(&words, "--target-path", &command->known.target_paths);
     add_each(&words, "--driver-path", &command->known.driver_paths);
     list_add(&words, "--");
     list_add(&words, suite);
     list_add(&words, NULL);
-    int status = command_run((int)words.count - 1, (char **)words.items);
+    int status = (time ? command_explore : command_run)((int)words.count - 1, (char **)words.items);
     list_free(&words, NULL);
     if (status != STATUS_DONE)
         failure_set(why, status, "the run had trouble; the same command goes on from what it gave");
     return status == STATUS_DONE;
+}
+
+static bool link_to_run(const char *folder, const char *name, const char *run, failure *why)
+{
+    char *link = format_text("%s/%s", folder, name);
+    unlink(link);
+    bool linked = symlink(strrchr(run, '/') + 1, link) == 0 ||
+                  setup_failed(why, "cannot make the link %s: %s", link, strerror(errno));
+    free(link);
+    return linked;
 }
 
 /* The report's coverage needs the constraints that got no case. */
@@ -115,14 +133,7 @@ static bool complete_run(const char *folder, const char *run, const json_t *cons
     char *copy = format_text("%s/constraints.jsonl", run);
     bool copied = !json_array_size(constraints) || records_write(copy, constraints, why);
     free(copy);
-    if (!copied)
-        return false;
-    char *link = format_text("%s/run", folder);
-    unlink(link);
-    bool linked = symlink(strrchr(run, '/') + 1, link) == 0 ||
-                  setup_failed(why, "cannot make the link %s: %s", link, strerror(errno));
-    free(link);
-    return linked;
+    return copied && link_to_run(folder, "run", run, why);
 }
 
 /* What the rounds of one campaign share. */
@@ -164,7 +175,7 @@ static bool take_round(stage_command *command, const progress *so_far, bool is_l
     free(end->run);
     end->cases = json_array_size(cases);
     end->run = done && stage_is_complete(tools) && end->cases
-                   ? run_folder_for(command, folder, cases)
+                   ? run_folder_for(command, folder, "run", cases)
                    : NULL;
     if (end->run && is_dry_run(tools) && !run_is_finished(end->run)) {
         puts("The cases have not been run, so the calls that depend on the run are not counted.");
@@ -172,7 +183,7 @@ static bool take_round(stage_command *command, const progress *so_far, bool is_l
         end->run = NULL;
     }
     if (end->run && !is_dry_run(tools))
-        done = (run_is_finished(end->run) || run_cases(command, suite, end->run, why)) &&
+        done = (run_is_finished(end->run) || run_cases(command, suite, end->run, NULL, why)) &&
                complete_run(folder, end->run, so_far->constraints, why);
     json_decref(cases);
     free(suite);
@@ -236,5 +247,29 @@ bool pipeline_run(stage_command *command, const char *folder, size_t rounds, pip
     json_decref(so_far.changes);
     json_decref(so_far.constraints);
     free(path);
+    return done;
+}
+
+bool pipeline_search(stage_command *command, size_t seconds, pipeline_end *end, failure *why)
+{
+    const char *folder = command->folder;
+    char *time = format_text("%zu", seconds), *suite = format_text("%s/cases.jsonl", folder);
+    json_t *origin =
+        json_pack("[ss]", time, end->run ? strrchr(end->run, '/') : command->driver_name);
+    end->search = run_folder_for(command, folder, "search", origin);
+    bool is_finished = run_is_finished(end->search), done = true;
+    if (!is_dry_run(&command->tools)) {
+        done = (is_finished ||
+                ((end->run || records_write(suite, command->tools.driver->controls, why)) &&
+                 run_cases(command, suite, end->search, time, why))) &&
+               link_to_run(folder, "search", end->search, why);
+    } else if (!is_finished) {
+        puts("The search has not been made, so the calls for its findings are not counted.");
+        free(end->search);
+        end->search = NULL;
+    }
+    json_decref(origin);
+    free(suite);
+    free(time);
     return done;
 }

@@ -5,6 +5,7 @@ import os
 import re
 
 import pytest
+import support
 from llm.fakes import SPEC, completion, extracted, ids_in, judged, rules_in
 from support import read_lines
 
@@ -89,3 +90,52 @@ def test_a_mistyped_name_shows_before_any_call(cc, serve, mistake):
     server = serve(scripted)
     assert "absent" in cc("campaign", *OPTIONS, *server.options(), *mistake, status=2).stderr
     assert not server.requests
+
+
+RFC_5321 = ["campaign", 5321, "--driver", "smtp", "--out", "made", "--offline"]
+RFC_5321 += ["--rfc-dir", support.SHARED / "data/rfc"]
+NOOP = ["--section", "4.1.1.9", "--target", "aiosmtpd", "--target", "smtpd"]
+
+
+def test_with_no_model_and_no_grammar_the_search_starts_from_the_controls(cc, tmp_path):
+    command = ["campaign", *OPTIONS, "--out", "made", "--explore", 1]
+    assert "(5 sentences here with an RFC 2119 keyword)" in cc(*command).stdout
+    results = tmp_path / "made/search/results.jsonl"
+    written = results.stat().st_mtime_ns
+    assert read_lines(results) and not (tmp_path / "made/run").exists()
+    cc(*command)
+    assert results.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize("option", [["--implied"], ["--rounds", 2], ["--variant", "s"]])
+def test_an_option_that_only_a_model_can_follow_asks_for_one(cc, option):
+    assert "this needs a model" in cc("campaign", *OPTIONS, *option, status=2).stderr
+
+
+@support.needs_shared
+def test_the_models_cases_are_read_again_and_run_with_the_grammars(cc, serve, tmp_path):
+    def respond(request):
+        if "## Cases to read" in request.prompt:
+            entry = {"id": "C1-1", "reason": "No.", "also_allowed": [], "level": "none"}
+            return completion({"cases": [entry]})
+        if ids_in(request.prompt):
+            case = cases_for("a")[1] | {"expect": [{"code": 299}], "level": "MUST"}
+            return completion({"constraints": [{"id": "C1", "cases": [case]}]})
+        return scripted(request)
+
+    server = serve(respond)
+    cc(*RFC_5321, *NOOP, *server.options(), "--reply-cache", "replies")
+    own, *grammars = read_lines(tmp_path / "made/run/cases.jsonl")
+    assert own["test_id"] == "C1-1" and "expect" not in own
+    assert {case["cites"][0]["section"] for case in grammars} == {"4.1.1.9"}
+    (change,) = read_lines(tmp_path / "made/review.jsonl")
+    assert change["was"] == {"expect": [{"code": 299}], "level": "MUST"}
+    assert "### grammar-" in server.prompts[-1] and len(server.prompts) == 4
+
+
+@pytest.mark.long
+@support.needs_shared
+def test_a_whole_rfc_gives_findings_with_no_model(cc, tmp_path):
+    assert "No model was used" in cc(*RFC_5321).stdout
+    assert max(found["score"] for found in support.Run(tmp_path / "made/run").findings) >= 8
+    assert read_lines(tmp_path / "made/search/results.jsonl")
