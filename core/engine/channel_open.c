@@ -156,7 +156,8 @@ static void fail_to_serve(void *context, const char *reason)
     exchange_give_up(context, OUTCOME_ERROR, reason);
 }
 
-static cc_serving serve(cc_exchange *exchange, const char *name, int first, int count)
+static cc_serving hold_role(cc_exchange *exchange, const char *name, int first, int count,
+                            bool greets)
 {
     const target *described = layout_of(exchange)->box->target;
     const role *wanted = described->kind == TARGET_STAND_IN ? NULL : target_role(described, name);
@@ -169,8 +170,18 @@ static cc_serving serve(cc_exchange *exchange, const char *name, int first, int 
     exchange->served.end = first + count;
     exchange->served.listener =
         listener_hold(&exchange->order.server->listeners, porter_of(exchange), &address,
-                      (listener_holder){take_peer, fail_to_serve, exchange});
+                      (listener_holder){take_peer, fail_to_serve, exchange, greets});
     return exchange->served.listener ? CC_SERVING : CC_TAKEN;
+}
+
+static cc_serving serve(cc_exchange *exchange, const char *name, int first, int count)
+{
+    return hold_role(exchange, name, first, count, false);
+}
+
+static cc_serving serve_greeting(cc_exchange *exchange, const char *name, int first, int count)
+{
+    return hold_role(exchange, name, first, count, true);
 }
 
 void channel_stop_serving(cc_exchange *exchange)
@@ -222,5 +233,6 @@ void channel_fill_openers(cc_host *host)
     host->listen = listen_at_role;
     host->run = run_command;
     host->serve = serve;
+    host->serve_greeting = serve_greeting;
     host->connect_next = connect_next;
 }

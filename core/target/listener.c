@@ -29,6 +29,21 @@ static void close_watched(void *watched)
     close(fd);
 }
 
+static void hand_over(listener *self, size_t index, bool is_wanted)
+{
+    void *watched = self->idle.items[index];
+    self->idle.items[index] = self->idle.items[--self->idle.count];
+    if (is_wanted && self->holder.on_peer)
+        self->holder.on_peer(self->holder.context, event_get_fd(watched));
+    close_watched(watched);
+}
+
+static void hand_over_to_greeter(listener *self)
+{
+    while (self->holder.greets && self->idle.count)
+        hand_over(self, 0, true);
+}
+
 /* Bytes that come between cases are nobody's, so their connection is closed. */
 static void on_readable(evutil_socket_t fd, short events, void *context)
 {
@@ -40,11 +55,7 @@ static void on_readable(evutil_socket_t fd, short events, void *context)
     size_t i = 0;
     while (event_get_fd(self->idle.items[i]) != fd)
         i++;
-    void *watched = self->idle.items[i];
-    self->idle.items[i] = self->idle.items[--self->idle.count];
-    if (size > 0 && self->holder.on_peer)
-        self->holder.on_peer(self->holder.context, fd);
-    close_watched(watched);
+    hand_over(self, i, size > 0);
 }
 
 static void add_idle(listener *self, int fd)
@@ -68,6 +79,7 @@ static void on_arrival(evutil_socket_t fd, short events, void *context)
     if (peer >= 0)
         setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     add_idle(context, peer);
+    hand_over_to_greeter(context);
 }
 
 static void start_listening(void *context, lent_socket socket, const failure *why)
@@ -114,6 +126,7 @@ listener *listener_hold(list *listeners, porter *via, const socket_address *addr
                                      .context = self};
         socket_claim_add(via, &self->claim);
     }
+    hand_over_to_greeter(self);
     return self;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     void (*on_peer)(void *context, int fd);
     void (*on_trouble)(void *context, const char *reason);
     void *context;
+    bool greets; /* on_peer comes as soon as there is a connection */
 } listener_holder;
 
 /* Finds the one for this address in the list, or adds it. NULL if another case holds it. */

@@ -204,7 +204,7 @@ void channel_fill_host(cc_host *host)
     host->connect = connect_channel;
     host->listen = listen_on_channel;
     host->run = run_command;
-    host->serve = serve;
+    host->serve = host->serve_greeting = serve;
     host->connect_next = connect_next;
     host->send = send_bytes;
     host->half_close = host->leave_unrecorded = half_close;

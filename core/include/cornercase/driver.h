@@ -227,6 +227,10 @@ typedef struct cc_host {
     void (*observe_json)(cc_exchange *exchange, const char *field, cc_bytes json);
     /* For prepare: the case is `unsupported` on targets whose description `lacks` this feature. */
     void (*assume)(cc_plan *plan, const char *feature);
+    /* As serve, for a protocol in which the listener speaks first: a connection becomes a channel
+     * as soon as it is there, and on_open comes. */
+    cc_serving (*serve_greeting)(cc_exchange *exchange, const char *role, int first_channel,
+                                 int count);
 } cc_host;
 
 typedef struct cc_driver {
