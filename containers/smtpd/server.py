@@ -1,16 +1,27 @@
-"""Takes all mail and discards it. Usage: server.py PORT"""
+"""Takes all mail. Usage: server.py PORT SIZE_LIMIT MAILBOX_PORT
+
+With an empty MAILBOX_PORT it discards the mail.
+"""
 
 import asyncore
 import smtpd
 import sys
 
+from pass_on import pass_on
 
-class Sink(smtpd.SMTPServer):
-    def process_message(self, *arguments: object, **keywords: object) -> None:
-        return None
+port, size_limit, mailbox_port = sys.argv[1:]
 
 
-server = Sink(("127.0.0.1", int(sys.argv[1])), ("", 0))
+class Server(smtpd.SMTPServer):
+    def process_message(
+        self, peer: object, sender: str, recipients: list[str], data: bytes, **options: object
+    ) -> None:
+        if mailbox_port:
+            # The module joins the lines with LF.
+            pass_on(int(mailbox_port), sender, recipients, data.replace(b"\n", b"\r\n") + b"\r\n")
+
+
+server = Server(("127.0.0.1", int(port)), ("", 0), data_size_limit=int(size_limit))
 # Its own backlog of five would drop the connections of a campaign.
 server.listen(128)
 asyncore.loop()

@@ -1,85 +1,104 @@
 #include "embedded.h"
+#include "mailbox.h"
+#include "mutate.h"
 
-#include <cornercase/driver.h>
-#include <ctype.h>
-#include <string.h>
-
-enum { SERVER, CODE_SIZE = 3, NOTED_SIZE = 200, MAX_LINE_SIZE = 1 << 20 };
+enum { TURN_US = 3000 };
 
 typedef struct {
-    size_t count;
-    cc_bytes lines[];
-} dialogue;
-
-typedef struct {
-    const dialogue *commands;
-    size_t sent;
+    const plan *plan;
+    dialogue talk;
+    mailbox *box; /* if the case observes mail */
 } session;
 
-static const cc_host *host;
-
-static void load(const cc_host *given)
+/* Mail does not say which case sent it, so such cases take turns on a server. */
+static void take_turn(cc_exchange *exchange, session *state)
 {
-    host = given;
-}
-
-static const void *prepare(cc_plan *plan, const cc_value *test_case)
-{
-    const cc_value *commands = host->member(test_case, "commands");
-    size_t count = host->length(commands);
-    dialogue *prepared = host->allocate(plan, sizeof *prepared + count * sizeof(cc_bytes));
-    for (; prepared->count < count; prepared->count++) {
-        cc_bytes parts[] = {host->bytes(plan, host->element(commands, prepared->count)),
-                            {(const uint8_t *)"\r\n", 2}};
-        prepared->lines[prepared->count] = host->join(plan, parts, 2);
+    switch (host->serve_greeting(exchange, "mailbox", FIRST_PEER, PEER_CHANNELS)) {
+    case CC_TAKEN:
+        host->restart_clock(exchange);
+        host->set_timer(exchange, MAIL_TIMER, TURN_US);
+        break;
+    case CC_NO_ROLE:
+        host->note(exchange, "reason", host->new_text("the target has no role \"mailbox\""));
+        host->finish(exchange, CC_UNSUPPORTED);
+        break;
+    case CC_SERVING:
+        for (int channel = MARKER; channel < CC_MAX_CHANNELS; channel++)
+            host->leave_unrecorded(exchange, channel);
+        state->box = mailbox_new(exchange, &state->talk, state->plan);
     }
-    return prepared;
 }
 
 static void start(cc_exchange *exchange, const void *prepared)
 {
-    ((session *)host->state(exchange))->commands = prepared;
-    host->connect(exchange, SERVER, "server", CC_STREAM);
+    session *state = host->state(exchange);
+    state->plan = prepared;
+    if (state->plan->observed & MAIL)
+        take_turn(exchange, state);
+    else
+        dialogue_start(exchange, &state->talk, state->plan);
 }
 
-/* RFC 5321 4.2: three digits, then a space or the end of the line. */
-static cc_value *code_of(cc_bytes line)
+static void finish_if_over(cc_exchange *exchange, session *state)
 {
-    int code = 0;
-    for (size_t i = 0; i < CODE_SIZE; i++) {
-        if (i == line.size || !isdigit(line.data[i]))
-            return host->new_null();
-        code = code * 10 + line.data[i] - '0';
-    }
-    bool ends = line.size == CODE_SIZE || !isdigit(line.data[CODE_SIZE]);
-    return ends ? host->new_integer(code) : host->new_null();
+    const dialogue *talk = &state->talk;
+    if (talk->stage != OVER)
+        return;
+    if (state->box && talk->outcome != CC_UNSUPPORTED)
+        mailbox_collect(exchange, state->box);
+    else
+        host->finish(exchange, talk->outcome);
 }
 
 static size_t on_data(cc_exchange *exchange, int channel, cc_bytes data)
 {
-    const uint8_t *newline = memchr(data.data, '\n', data.size);
-    if (!newline && data.size > MAX_LINE_SIZE) {
-        host->note(exchange, "reason", host->new_text("a reply line is longer than 1 MiB"));
-        host->finish(exchange, CC_INCONCLUSIVE);
-    }
-    if (!newline)
-        return 0;
-    size_t used = (size_t)(newline - data.data) + 1;
-    cc_bytes line = {data.data, used - 1 - (used > 1 && newline[-1] == '\r')};
-    if (line.size > CODE_SIZE && line.data[CODE_SIZE] == '-')
-        return used;
-
     session *state = host->state(exchange);
-    if (state->sent < state->commands->count) {
-        host->send(exchange, channel, state->commands->lines[state->sent++]);
-        host->restart_clock(exchange);
-        return used;
-    }
-    host->observe(exchange, "code", code_of(line));
-    line.size = line.size < NOTED_SIZE ? line.size : NOTED_SIZE;
-    host->note(exchange, "reply", host->new_bytes(line));
-    host->finish(exchange, CC_ANSWERED);
+    if (channel != SERVER)
+        return mailbox_on_data(exchange, state->box, channel, data);
+    size_t used = dialogue_on_data(exchange, &state->talk, data);
+    finish_if_over(exchange, state);
     return used;
+}
+
+static void on_open(cc_exchange *exchange, int channel)
+{
+    session *state = host->state(exchange);
+    if (channel == SERVER)
+        dialogue_on_open(exchange, &state->talk);
+    else
+        mailbox_on_open(exchange, state->box, channel);
+    finish_if_over(exchange, state);
+}
+
+static void on_close(cc_exchange *exchange, int channel, cc_close_reason reason,
+                     UNUSED cc_bytes unused)
+{
+    session *state = host->state(exchange);
+    if (channel == SERVER)
+        dialogue_on_close(exchange, &state->talk, reason);
+    else
+        mailbox_on_close(exchange, state->box, channel);
+    finish_if_over(exchange, state);
+}
+
+static void on_timer(cc_exchange *exchange, int timer)
+{
+    session *state = host->state(exchange);
+    if (timer == DIALOGUE_TIMER)
+        dialogue_on_timer(exchange, &state->talk);
+    else if (state->box)
+        mailbox_on_timer(exchange, state->box);
+    else
+        take_turn(exchange, state);
+    finish_if_over(exchange, state);
+}
+
+static void on_end(cc_exchange *exchange)
+{
+    session *state = host->state(exchange);
+    if (state->box)
+        mailbox_free(exchange, state->box);
+    dialogue_end(exchange, &state->talk);
 }
 
 const cc_driver cornercase_driver = {
@@ -87,16 +106,21 @@ const cc_driver cornercase_driver = {
     .interface_version = CC_INTERFACE_VERSION,
     .timeout_ms = 3000,
     .name = "smtp",
-    .summary = "SMTP sessions, a command at a time",
+    .summary = "SMTP sessions, and the mail that they deliver",
     .case_schema = case_schema_json,
     .observation_schema = observation_schema_json,
     .controls = "[{\"commands\": [\"EHLO client.example.test\", \"MAIL FROM:<user@example.test>\", "
                 "\"RCPT TO:<user@example.test>\"], \"expect\": [{\"code\": 250}]}]",
     .ping = "{\"commands\": [], \"expect\": [{\"code\": 220}]}",
     .state_size = sizeof(session),
-    .load = load,
+    .load = keep_host,
     .prepare = prepare,
     .start = start,
     .on_data = on_data,
+    .on_close = on_close,
+    .on_open = on_open,
+    .on_timer = on_timer,
+    .on_end = on_end,
     .usual_port = 25,
+    .mutate = mutate,
 };
