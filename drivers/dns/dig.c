@@ -9,7 +9,7 @@
 /* dig has its own ways with transfers, and cannot send a response. */
 static bool dig_can_send(const query *asked)
 {
-    return asked->name && !(asked->flags & FLAG_QR) && asked->says.type != LDNS_RR_TYPE_AXFR &&
+    return asked->name && !asked->has_records && !(asked->flags & FLAG_QR) && asked->says.type != LDNS_RR_TYPE_AXFR &&
            asked->says.type != LDNS_RR_TYPE_IXFR && !asked->pause_after;
 }
 

@@ -4,6 +4,7 @@
 #include "dig.h"
 #include "embedded.h"
 #include "exchange.h"
+#include "mutate.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -92,6 +93,16 @@ static const void *prepare(cc_plan *plan, const cc_value *given)
     return test;
 }
 
+/* A server owes a response no reply, and proving that takes half a second. */
+static bool worth_sending(const void *prepared)
+{
+    const dns_case *test = prepared;
+    bool worth = true;
+    for (size_t i = 0; i < test->query_count; i++)
+        worth &= !(test->queries[i].flags & FLAG_QR);
+    return worth;
+}
+
 const cc_driver cornercase_driver = {
     .size = sizeof(cc_driver),
     .interface_version = CC_INTERFACE_VERSION,
@@ -111,4 +122,6 @@ const cc_driver cornercase_driver = {
     .on_end = dialogue_on_end,
     .reproduce = reproduce_with_dig,
     .usual_port = 53,
+    .mutate = mutate_case,
+    .worth_sending = worth_sending,
 };

@@ -65,7 +65,7 @@ static bool put_list(writer *out, const source *from, section place, const cc_va
 }
 
 /* The OPT record opens its section, so that a signature can end it. */
-static bool put_message(writer *out, const source *from, uint16_t id, bool *has_one_name)
+static bool put_message(writer *out, const source *from, uint16_t id, query *encoded)
 {
     bool has_lists = find_key(from, LIST_KEYS, true), has_opt = host->member(from->given, "edns");
     const cc_value *lists[SECTION_COUNT] = {0};
@@ -77,7 +77,7 @@ static bool put_message(writer *out, const source *from, uint16_t id, bool *has_
         return reject(from, "name", "is missing, and so is raw");
     if (!has_opt && find_key(from, OPT_KEYS, true))
         return reject(from, "edns", "is needed beside the other keys of the OPT record");
-    *has_one_name = !has_lists;
+    encoded->has_records = has_lists;
     put_number(out, 2, id);
     put_number(out, 2, read_flags(from->given));
     for (section place = QUESTION; place < SECTION_COUNT; place++)
@@ -127,7 +127,7 @@ static query_content content_of(cc_plan *plan, cc_bytes wire)
 }
 
 /* The copy can be changed, since renaming overwrites the name in it. */
-static void keep_message(cc_plan *plan, query *encoded, cc_bytes framed, bool has_one_name)
+static void keep_message(cc_plan *plan, query *encoded, cc_bytes framed, bool has_name)
 {
     uint8_t *kept = memcpy(host->allocate(plan, framed.size), framed.data, framed.size);
     encoded->framed = (cc_bytes){kept, framed.size};
@@ -137,7 +137,7 @@ static void keep_message(cc_plan *plan, query *encoded, cc_bytes framed, bool ha
     encoded->id = ldns_read_uint16(header + ID_AT);
     encoded->flags = ldns_read_uint16(header + FLAGS_AT);
     encoded->says = content_of(plan, encoded->message);
-    if (has_one_name) {
+    if (has_name) {
         encoded->name = kept + LENGTH_SIZE + HEADER_SIZE;
         while (encoded->name[encoded->name_size++])
             encoded->name_size += encoded->name[encoded->name_size - 1];
@@ -175,11 +175,11 @@ bool query_encode(cc_plan *plan, const cc_value *queries, size_t index, uint16_t
 {
     encoded += index;
     source from = {.plan = plan, .given = host->element(queries, index), .query_index = index};
-    bool is_raw = host->member(from.given, "raw"), has_one_name = false;
+    bool is_raw = host->member(from.given, "raw");
     writer framed = {0};
     length_field length = begin_block(&framed, LENGTH_SIZE);
     bool good = read_sending(&from, encoded) &&
-                (is_raw ? put_raw(&framed, &from) : put_message(&framed, &from, id, &has_one_name));
+                (is_raw ? put_raw(&framed, &from) : put_message(&framed, &from, id, encoded));
     end_block(&framed, length);
     if (good && (framed.overflowed ||
                  (encoded->transport == CC_DATAGRAM && framed.size - LENGTH_SIZE > MAX_DATAGRAM)))
@@ -188,7 +188,7 @@ bool query_encode(cc_plan *plan, const cc_value *queries, size_t index, uint16_t
     if (good && encoded->pause_after >= framed.size)
         good = reject(&from, "pause_after", "must be less than the query's size with its length");
     if (good)
-        keep_message(plan, encoded, written(&framed), has_one_name);
+        keep_message(plan, encoded, written(&framed), host->member(from.given, "name"));
     writer_free(&framed);
     return good;
 }

@@ -24,8 +24,9 @@ typedef struct query {
     size_t pause_after; /* octets of `framed`; or 0 */
     cc_bytes framed;    /* the message behind its length, as TCP sends it */
     cc_bytes message;   /* within `framed` */
-    uint8_t *name;      /* within `message`, if that is its only name; or NULL */
+    uint8_t *name;      /* within `message`, if the case gives it as `name`; or NULL */
     size_t name_size;
+    bool has_records; /* other than the OPT record that `edns` makes */
     uint16_t id, flags; /* 0 where a raw message is too short to have them */
     query_content says;
     bool may_have_opt;

@@ -114,6 +114,9 @@ static bool query_is_renamed(survey *found, const query *asked)
         found->unsafe = true;
         return false;
     }
+    /* Only the question is renamed. */
+    cc_bytes behind = rest_from(asked->message, HEADER_SIZE + asked->name_size);
+    found->unsafe |= contains(behind, found->label);
     note_labels(found, asked->says.name);
     return is_under_pivot(found, asked->says.name);
 }
@@ -178,7 +181,7 @@ static bool is_taken(cc_bytes label, const zone_setup *setup, const query *queri
 {
     bool taken = contains(setup->origin, label) || contains(setup->zone, label);
     for (size_t i = 0; i < count && !taken; i++)
-        taken = contains((cc_bytes){queries[i].name, queries[i].name_size}, label);
+        taken = contains(rest_from(queries[i].message, HEADER_SIZE), label);
     return taken;
 }
 
