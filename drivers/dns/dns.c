@@ -93,11 +93,12 @@ static const void *prepare(cc_plan *plan, const cc_value *given)
     return test;
 }
 
-/* A server owes a response no reply, and proving that takes half a second. */
+/* No mutant may name a file. And a server owes a response no reply, and proving that takes half a
+ * second. */
 static bool worth_sending(const void *prepared)
 {
     const dns_case *test = prepared;
-    bool worth = true;
+    bool worth = !test->zone.reaches_out;
     for (size_t i = 0; i < test->query_count; i++)
         worth &= !(test->queries[i].flags & FLAG_QR);
     return worth;

@@ -89,6 +89,7 @@ zone_traits zone_traits_of(cc_bytes zone)
         found.has_generic_data |= word_is(item.text, "\\#");
         if (item.kind != ITEM_TYPE)
             continue;
+        found.reaches_out |= word_is(item.text, "$INCLUDE") || word_is(item.text, "$GENERATE");
         found.has_soa |= word_is(item.text, "SOA");
         found.has_signatures |= word_is(item.text, "RRSIG");
         found.has_nsec3 |= word_is(item.text, "NSEC3");

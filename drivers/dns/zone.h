@@ -36,6 +36,7 @@ static inline bool word_is(cc_bytes word, const char *other)
 
 typedef struct {
     bool has_soa, has_signatures, has_nsec3, has_generic_data;
+    bool reaches_out; /* by $INCLUDE or $GENERATE */
     /* Names a group of zones that a server is likely to load or refuse alike. Wrong guesses cost
      * only time. */
     const char *family;

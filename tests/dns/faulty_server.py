@@ -7,6 +7,7 @@ import sys
 import threading
 
 ADDRESS = ("127.0.0.1", int(sys.argv[1]))
+REFUSES_ALL = False
 TO_QUESTION = b"\xc0\x0c"
 
 
@@ -14,14 +15,19 @@ def record(owner=TO_QUESTION, kind=1, ttl=300, data=b"\xc0\0\2\1", length=None):
     return owner + struct.pack(">HHIH", kind, 1, ttl, length or len(data)) + data
 
 
-def replies_to(query):
+def opt(flags=0, options=b"", owner=b"\0"):
+    return owner + struct.pack(">HHIH", 41, 1400, flags, len(options)) + options
+
+
+def replies_to(query, history=b""):
     end = 12
     while end < len(query) and query[end]:
         end += query[end] + 1
     question = query[12 : end + 5]
 
-    def reply(*records, flags=0x8400, ident=query[:2], asked=question):
-        return ident + struct.pack(">5H", flags, 1, len(records), 0, 0) + asked + b"".join(records)
+    def reply(*records, flags=0x8400, ident=query[:2], asked=question, more=()):
+        counts = struct.pack(">5H", flags, bool(asked), len(records), 0, len(more))
+        return ident + counts + asked + b"".join([*records, *more])
 
     here = struct.pack(">H", 0xC000 + 12 + len(question))
     long_name = (b"\x3f" + b"a" * 63) * 4 + b"\0"
@@ -46,17 +52,45 @@ def replies_to(query):
         b"twice": [reply(flags=0x8403)] * 2,
         b"stray": [reply(flags=0x8405, ident=b"zz"), reply(record())],
         b"silent": [],
-    }.get(query[13 : 13 + query[12]] if len(query) > 12 else b"silent", [reply(record())])
+        b"history": [reply(record(kind=65280, data=history))],
+        b"edns": [reply(record(), more=[opt(0x8040, b"\0\x0a\0\x10" + bytes(range(16)))])],
+        b"no-question": [reply(flags=0x8405, asked=b"", more=[opt()])],
+        b"bare-denial": [reply(flags=0x8403, asked=b"")],
+        b"bare-refusal": [reply(flags=0x8005, asked=b"")],
+        b"no-edns": [reply(flags=0x8001)],
+        b"two-opts": [reply(record(), more=[opt(), opt()])],
+        b"cut-option": [reply(record(), more=[opt(options=b"\0\x0a\0")])],
+        b"squeezed": [reply(record(kind=33, data=bytes(6) + TO_QUESTION))],
+        b"capitals": [reply(record(kind=5, data=b"\2Ab\0"))],
+        b"other-name": [reply(record(owner=b"\1x\0"))],
+        b"empty": [reply()],
+        b"odd-data": [reply(record(kind=65, data=b"\0"))],
+    }.get(
+        query[13 : 13 + query[12]] if len(query) > 12 else b"silent",
+        [reply(flags=0x8005) if REFUSES_ALL else reply(record())],
+    )
+
+
+def serve_stream(peer):
+    """`history` has the size of each read, and a reply to "late" waits for the next reply."""
+    unread = history = held = b""
+    with peer, contextlib.suppress(ConnectionError):
+        while data := peer.recv(65537):
+            unread, history = unread + data, history + bytes([len(data) % 256])
+            while len(unread) >= (end := 2 + int.from_bytes(unread[:2], "big")):
+                query, unread = unread[2:end], unread[end:]
+                framed = b"".join(struct.pack(">H", len(r)) + r for r in replies_to(query, history))
+                if b"hang-up" in query:
+                    return peer.sendall(framed[:9])
+                if b"late" not in query:
+                    peer.sendall(framed + held)
+                held = framed if b"late" in query else b""
 
 
 def serve_streams():
     with socket.create_server(ADDRESS) as listener:
         while True:
-            with listener.accept()[0] as peer, contextlib.suppress(ConnectionError):
-                query = peer.recv(65537)[2:]
-                for reply in replies_to(query):
-                    framed = struct.pack(">H", len(reply)) + reply
-                    peer.sendall(framed[:9] if b"hang-up" in query else framed)
+            threading.Thread(target=serve_stream, args=listener.accept()[:1], daemon=True).start()
 
 
 threading.Thread(target=serve_streams, daemon=True).start()

@@ -105,6 +105,8 @@ def test_only_optional_data_is_left_out(tmp_path):
     assert (referral["form"], len(referral["authority"])) == ("referral", 2)
     assert referral["additional"] == ["ns.sub.example.test. 300 IN A 192.0.2.54"]
     assert (answer["form"], answer["authority"], answer["additional"]) == ("answer", [], [])
+    assert answer["all_authority"] == ["example.test. 300 IN NS ns1.example.test."]
+    assert answer["all_additional"] == ["ns1.example.test. 300 IN A 192.0.2.53"]
     assert denial["authority"] == [
         "example.test. 300 IN SOA ns1.example.test. hostmaster.example.test. 1 3600 600 86400 300"
     ]

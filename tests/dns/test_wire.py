@@ -1,6 +1,5 @@
 """What the driver sends, what it refuses to send, and how it reads broken replies."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -49,6 +48,26 @@ ENCODINGS = [
         {"raw": {"hex": "beef" + "00" * 10 + "046563686f0000010001ff"}},
         f"beef {'00' * 10} {ECHO} 00 0001 0001 ff",
     ),
+    (
+        {
+            "name": "echo.",
+            "type": "A",
+            "edns": 512,
+            "edns_flags": 64,
+            "edns_options": [{"code": 100}, {"code": 3, "data": "a"}],
+            "answer": ["a. 1 CH MX 2 b.", 'a. 0 IN TXT "x y" z'],
+            "authority": ["a. 0 ANY ANY", r"a. 0 IN TYPE9 \# 2 0a 0B"],
+            "additional": [{"name": ".", "type": 250, "class": 255, "data": {"hex": "ff"}}],
+        },
+        f"0000 0001 0002 0002 0002 {ECHO} 00 0001 0001"
+        "016100 000f 0003 00000001 0005 0002 016200  016100 0010 0001 00000000 0006 03782079 017a"
+        "016100 00ff 00ff 00000000 0000  016100 0009 0001 00000000 0002 0a0b"
+        "00 0029 0200 0000 0040 0009 0064 0000 0003 0001 61  00 00fa 00ff 00000000 0001 ff",
+    ),
+    (
+        {"questions": [{"name": "echo.", "type": "A"}, {"name": ".", "type": "NS"}]},
+        f"0000 0002 0000 0000 0000 {ECHO} 00 0001 0001 00 0002 0001",
+    ),
 ]
 
 
@@ -56,13 +75,52 @@ def query(label, **keys):
     return {"name": f"{label}.example.test.", "type": "A", **keys}
 
 
-@pytest.fixture(scope="module")
-def answers(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wire")
+EDNS = {"edns": 1232}
+# A query, and the RFC and section of each rule that its reply breaks.
+RULES = {
+    "sound": (query("sound"), []),
+    "loop": (query("loop"), ["1035 4.1"]),
+    "stub": (query("stub"), ["1035 4.1"]),
+    "odd-data": (query("odd-data", type="HTTPS"), []),
+    "oversize": (query("oversize", type=65280), ["1035 4.2.1"]),
+    "wrong-flags": (query("wrong-flags"), ["1035 4.1.1"] * 4),
+    "ttls": (query("ttls"), ["2181 8", "2181 5.2"]),
+    "no-question": (query("no-question", **EDNS), ["6891 7"]),
+    "bare-denial": (query("bare-denial"), ["1035 7.3", "2308 3"]),
+    "bare-refusal": (query("bare-refusal"), []),
+    "no-opt": (query("sound", **EDNS), ["6891 6.1.1"]),
+    "no-edns": (query("no-edns", **EDNS), []),
+    "no-opt-with-tc": (query("cut-with-tc", **EDNS), []),
+    "edns": (query("edns", **EDNS), []),
+    "unasked-opt": (query("edns"), ["6891 7"]),
+    "copied-flag": (query("edns", **EDNS, edns_flags=64), ["8906 3.2.4"]),
+    "version": (query("edns", **EDNS, edns_version=1), ["6891 6.1.3"]),
+    "takes-two": (query("edns", **EDNS, additional=[". 0 CLASS512 OPT"]), ["6891 6.1.1"]),
+    "two-opts": (query("two-opts", **EDNS), ["6891 6.1.1"]),
+    "cut-option": (query("cut-option", **EDNS), ["6891 6.1.1"]),
+    "squeezed": (query("squeezed", type="SRV"), ["3597 4"]),
+    "other-name": (query("other-name"), ["1034 4.3.2"]),
+    "empty": (query("empty"), ["2308 3"]),
+    "unsound-query": (query("loop", additional=[{"name": ".", "type": "A", "data": "x"}]), []),
+}
+
+
+def over_tcp(label, **keys):
+    return query(label, transport="tcp", **keys)
+
+
+def faulty_target(folder, refuses_all=False):
     roles = {"server": {"port": "main", "probe": ["stream", "datagram"]}}
     options = fake_target(folder, "faulty", driver="dns", roles=roles)
-    server = Path(__file__).with_name("faulty_server.py")
-    shutil.copy(server, folder / "targets" / "faulty" / "fake_server.py")
+    server = Path(__file__).with_name("faulty_server.py").read_text()
+    server = server.replace("REFUSES_ALL = False", f"REFUSES_ALL = {refuses_all}")
+    (folder / "targets" / "faulty" / "fake_server.py").write_text(server)
+    return options
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wire")
     cases = [
         *(dns_case(label, "", query(label)) for label in FAULTS),
         *(dns_case(f"tcp-{label}", "", query(label, transport="tcp")) for label in FAULTS),
@@ -74,10 +132,18 @@ def answers(tmp_path_factory):
         dns_case("stray", "", query("stray")),
         dns_case("silent", "", query("sound"), query("silent"), query("sound")),
         dns_case("hang-up", "", query("hang-up", transport="tcp")),
+        *(dns_case(f"rule-{name}", "", sent) for name, (sent, _) in RULES.items()),
+        dns_case("capitals", "", query("capitals", name="capitals.EXAMPLE.TeSt.")),
+        dns_case("reused", "", over_tcp("a"), over_tcp("history", connection="reused")),
+        dns_case("pipelined", "", over_tcp("late"), over_tcp("history", connection="pipelined")),
+        dns_case("paused", "", over_tcp("history", pause_after=1)),
     ]
-    return {
-        test_id: answer for (test_id, _), answer in run(folder, cases, *options).answers.items()
-    }
+    return run(folder, cases, *faulty_target(folder))
+
+
+@pytest.fixture(scope="module")
+def answers(done):
+    return {test_id: answer for (test_id, _), answer in done.answers.items()}
 
 
 @pytest.mark.parametrize("index", range(len(ENCODINGS)))
@@ -92,8 +158,46 @@ def test_a_query_reaches_the_wire_as_described(answers, index):
 def test_a_broken_reply_is_an_observation(answers, label):
     assert answers[label]["outcome"] == answers[f"tcp-{label}"]["outcome"] == "answered"
     assert answers[label]["responses"][0]["faults"] == FAULTS[label]
-    over_tcp = [fault for fault in FAULTS[label] if fault != "oversize"]
-    assert answers[f"tcp-{label}"]["responses"][0]["faults"] == over_tcp
+    of_any_size = [fault for fault in FAULTS[label] if fault != "oversize"]
+    assert answers[f"tcp-{label}"]["responses"][0]["faults"] == of_any_size
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_reply_that_breaks_a_rule_accuses_its_server_alone(done, answers, name):
+    cites = [rule["cites"][0] for rule in answers[f"rule-{name}"].get("broken", [])]
+    assert [f"{cite['rfc']} {cite['section']}" for cite in cites] == RULES[name][1]
+    assert done.suspects(f"rule-{name}") == ({"faulty"} if cites else set())
+
+
+def test_the_whole_reply_is_seen(answers):
+    [reply] = answers["rule-edns"]["responses"]
+    assert (reply["question"], reply["flags"]) == (["edns.example.test. IN A"], ["qr", "aa"])
+    assert reply["size"] == 12 + 23 + 16 + 31
+    cookie = {"code": 10, "length": 16, "data": "0001020304050607"}
+    opt = {"udp_size": 1400, "version": 0, "dnssec_ok": True, "flags": 64, "options": [cookie]}
+    assert reply["opt"] == opt
+
+
+def test_letter_case_outlasts_renaming(answers):
+    [reply] = answers["capitals"]["responses"]
+    assert reply["question"] == ["capitals.EXAMPLE.TeSt. IN A"]
+    assert reply["answer"] == ["capitals.example.test. 300 IN CNAME ab."]
+    assert reply["capitals"] == ["Ab."]
+
+
+@pytest.mark.parametrize(
+    ("name", "reads"), [("reused", [32, 38]), ("pipelined", [35 + 38]), ("paused", [1, 37])]
+)
+def test_queries_share_a_connection_as_described(answers, name, reads):
+    *earlier, last = answers[name]["responses"]
+    assert list(bytes.fromhex(last["answer"][0].split()[-1])) == reads
+    assert [reply["faults"] for reply in earlier] == [[]] * (name != "paused")
+
+
+def test_a_server_that_refuses_everything_is_left_out(tmp_path):
+    options = faulty_target(tmp_path, refuses_all=True)
+    done = run(tmp_path, [dns_case(1, "", query("a"))], *options, status=3)
+    assert "failed an ordinary control case" in done.stderr
 
 
 def test_records_are_kept_as_sent(answers):
@@ -146,6 +250,14 @@ def test_silence_and_a_close_end_the_case(answers):
         ({"class": "CLASS"}, "class: must be"),
         ({"dnssec_ok": True}, "edns: is needed"),
         ({"raw": "x"}, "name: cannot stand beside raw"),
+        ({"questions": []}, "name: cannot stand beside questions"),
+        ({"edns_options": []}, "edns: is needed"),
+        ({"answer": ["a. IN A 192.0.2.1"]}, "answer[0]: must begin with"),
+        ({"authority": ["a. 1 IN A 192.0.2.256"]}, "authority[0]: has data"),
+        ({"additional": [r"a. 1 IN A \# 2 00"]}, "additional[0]: has data"),
+        ({"additional": [{"name": "a..", "type": 1}]}, "additional[0].name: has an empty label"),
+        ({"transport": "tcp", "connection": "reused"}, "connection: needs"),
+        ({"transport": "tcp", "pause_after": 99}, "pause_after: must be less"),
     ],
 )
 def test_what_cannot_be_encoded_is_refused_with_its_place(tmp_path, keys, message):
