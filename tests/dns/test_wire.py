@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from dns_cases import dns_case
 from fakes import fake_target
-from support import run
+from support import read_lines, run
 
 FAULTS = {
     "sound": [],
@@ -136,7 +136,7 @@ def done(tmp_path_factory):
         dns_case("capitals", "", query("capitals", name="capitals.EXAMPLE.TeSt.")),
         dns_case("reused", "", over_tcp("a"), over_tcp("history", connection="reused")),
         dns_case("pipelined", "", over_tcp("late"), over_tcp("history", connection="pipelined")),
-        dns_case("paused", "", over_tcp("history", pause_after=1)),
+        dns_case("paused", "", over_tcp("a", pause_after=1)) | {"expect": [{"outcome": "closed"}]},
     ]
     return run(folder, cases, *faulty_target(folder))
 
@@ -185,13 +185,17 @@ def test_letter_case_outlasts_renaming(answers):
     assert reply["capitals"] == ["Ab."]
 
 
-@pytest.mark.parametrize(
-    ("name", "reads"), [("reused", [32, 38]), ("pipelined", [35 + 38]), ("paused", [1, 37])]
-)
+@pytest.mark.parametrize(("name", "reads"), [("reused", [34, 40]), ("pipelined", [37 + 40])])
 def test_queries_share_a_connection_as_described(answers, name, reads):
-    *earlier, last = answers[name]["responses"]
+    first, last = answers[name]["responses"]
     assert list(bytes.fromhex(last["answer"][0].split()[-1])) == reads
-    assert [reply["faults"] for reply in earlier] == [[]] * (name != "paused")
+    assert first["faults"] == last["faults"] == []
+
+
+def test_a_query_pauses_where_it_is_told_to(done):
+    [line] = [e for e in read_lines(done.path / "exchanges.jsonl") if e["test_id"] == "paused"]
+    first, second = (entry for entry in line["transcript"] if entry["event"] == "sent")
+    assert first["bytes"] == "\0" and second["at_us"] - first["at_us"] > 90_000
 
 
 def test_a_server_that_refuses_everything_is_left_out(tmp_path):
