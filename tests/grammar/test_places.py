@@ -125,7 +125,7 @@ def test_a_real_server_is_accused_only_where_a_side_expects_otherwise(tmp_path):
         ("quic", 9114, "x-nAme", [{"status_code": None}]),
         ("quic", 9114, "x-nzme", [{"status_code": 200}]),
         ("http-stream", 9112, "0:2", []),
-        ("http2", 9113, "x-nZme", []),
+        ("http2", 9110, "x-nZme", []),
     ],
 )
 def test_the_bundled_places_expect_what_the_rfc_asks(tmp_path, driver, rfc, text, expect):
