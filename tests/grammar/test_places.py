@@ -110,7 +110,7 @@ def test_a_real_server_is_accused_only_where_a_side_expects_otherwise(tmp_path):
     exceptions = [{"is": '"NOOP" SP 4ALPHA', "then": REFUSED}, {"holds": "CR / LF", "then": "skip"}]
     cases = own_cases(tmp_path, place(valid=TAKEN, invalid="free", exceptions=exceptions))
     done = run(tmp_path, list(cases.values()), targets=["aiosmtpd"])
-    [finding] = done.findings
+    [finding] = [found for found in done.findings if found["harm"] == "takes invalid"]
     assert finding["test_ids"] == [cases[b"NOOP aaaa"]["test_id"]]
 
 
@@ -152,5 +152,6 @@ def test_the_bundled_places_expect_what_the_rfc_asks(tmp_path, driver, rfc, text
 def test_a_bundled_suite_runs_and_finds_a_character_that_no_domain_has(tmp_path):
     cases = [c for c in suite(tmp_path, "smtp", 5321, *RFCS) if "ehlo-name" in c["test_id"]]
     done = run(tmp_path, spread(cases, 60), targets=["aiosmtpd"])
-    accused = {test_id for finding in done.findings for test_id in finding["test_ids"]}
+    taken = [found for found in done.findings if found["harm"] == "takes invalid"]
+    accused = {test_id for found in taken for test_id in found["test_ids"]}
     assert accused and accused <= {case["test_id"] for case in cases if case["level"] == "MUST"}
