@@ -272,10 +272,11 @@ cc_plan *plan_make(const driver *owner, json_t *test_case, numbering *numbers, f
         plan_free(plan);
         return NULL;
     }
-    /* A case that would have been rewritten to share a server cannot share one as written. */
+    /* A case that would have been rewritten to share a server can share one as written only with
+     * those of its key. */
     if (plan->rewritten && !plan->rewrite_number) {
         plan->rewritten = false;
-        plan->lot_name = NULL;
+        plan->lot_name = plan->lot_name ? plan->rewrite_key : NULL;
     }
     take_settings(plan);
     site_seal(&plan->setup);

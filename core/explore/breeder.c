@@ -51,6 +51,14 @@ static bool is_untried(breeder *self, uint64_t hash)
     return untried;
 }
 
+/* One that its driver could not rewrite to share a server costs a start of every target. */
+static bool is_affordable(breeder *self, const cc_plan *plan)
+{
+    enum { CASES_FOR_A_START = 128 };
+    return self->sender->as_written || !plan->rewrite_key || (plan->rewritten && plan->lot_name) ||
+           roll_one_in(&self->maker.chance, CASES_FOR_A_START);
+}
+
 static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, list *jobs,
                        failure *why)
 {
@@ -68,7 +76,9 @@ static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, 
     json_decref(input);
     next->made.input = NULL;
     corpus_at(&self->archive->kept, next->parent)->tries++;
-    if (made) {
+    if (made && !is_affordable(self, made->plan)) {
+        job_free(made);
+    } else if (made) {
         set_birth(made, next);
         list_add(jobs, made);
         self->awaited++;

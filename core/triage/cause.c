@@ -13,6 +13,12 @@
 /* More oddness than any input has. */
 enum { OUTWEIGHS_INPUT = 1 << 20 };
 
+/* Not its group's, whose notes are those of another target. */
+static const result *result_of(const charge *made, const comparison *anomaly)
+{
+    return &anomaly->job->results[__builtin_ctzll(made->deviants)];
+}
+
 static json_t *answer_in(const answer_group *group)
 {
     return flat_answer(outcome_name(group->result->kind), group->observation);
@@ -92,7 +98,7 @@ static char *cause_of(const charge *made, const comparison *anomaly, const answe
             add_symptom(&cause, made, schema_of(anomaly), own, right);
         else
             buffer_add_text(&cause, made->kind);
-        add_subject(&cause, made, plan->test_case, own->result);
+        add_subject(&cause, made, plan->test_case, result_of(made, anomaly));
     }
     return buffer_take(&cause);
 }
@@ -115,9 +121,10 @@ void charge_explain(charge *made, const standing_set *standing, const comparison
     const answer_group *own = group_of(anomaly, index);
     json_t *wrong = answer_in(own);
     made->mistake = mistake_on(anomaly, wrong, right);
-    const json_t *plain = can_follow_from_lack(made)
-                              ? standing_lacked(standing, index, test_case, own->result, wrong)
-                              : NULL;
+    const json_t *plain =
+        can_follow_from_lack(made)
+            ? standing_lacked(standing, index, test_case, result_of(made, anomaly), wrong)
+            : NULL;
     const json_t *words = made->rule      ? made->rule
                           : plain         ? json_object_get(plain, "if_broken")
                           : made->accuses ? words_of_case(test_case, wrong)
