@@ -8,7 +8,12 @@ module.exports = function echo(request, response) {
     // Over HTTP/2, a request that was reset ends too.
     if (request.aborted) return;
     const body = Buffer.concat(parts);
-    const fields = request.rawHeaders.map((text, i) => (i % 2 ? "=" : ",") + hex(text));
+    // The raw lines of HTTP/2 are its frames' own, with cookies not yet joined.
+    const lines =
+      request.httpVersionMajor === 2
+        ? Object.entries(request.headers).flatMap(([name, value]) => [name, String(value)])
+        : request.rawHeaders;
+    const fields = lines.map((text, i) => (i % 2 ? "=" : ",") + hex(text));
     const content = Buffer.alloc(request.url === "/content" ? 20000 : 0);
     response.writeHead(200, {
       "Echo-Method": hex(request.method),

@@ -18,7 +18,8 @@ async fn echo(request: Request<Incoming>) -> hyper::http::Result<Response<String
         return response.status(400).body(String::new());
     };
     let fields = head.headers.iter().map(|(name, value)| hex(name) + "=" + &hex(value));
-    let content = "\0".repeat(if head.uri.path() == "/content" { 20000 } else { 0 });
+    let wants_content = head.method == Method::GET && head.uri.path() == "/content";
+    let content = "\0".repeat(if wants_content { 20000 } else { 0 });
     // HTTP/2 has no request line, and hyper joins the scheme, authority and path.
     let target = match head.uri.path_and_query() {
         Some(path) if head.version == hyper::Version::HTTP_2 => path.to_string(),

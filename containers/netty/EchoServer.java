@@ -37,7 +37,7 @@ public class EchoServer extends SimpleChannelInboundHandler<FullHttpRequest> {
                 .set("Echo-Length", length)
                 .set("Echo-Body", ByteBufUtil.hexDump(request.content(), 0, Math.min(length, 1024)))
                 .set("Echo-Fields", fields.toString());
-            if (request.uri().equals("/content"))
+            if (request.method().equals(HttpMethod.GET) && request.uri().equals("/content"))
                 response.headers().set("Content-Length", response.content().writeZero(20000).readableBytes());
         }
         // Netty leaves closing to the application.
@@ -50,8 +50,11 @@ public class EchoServer extends SimpleChannelInboundHandler<FullHttpRequest> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        // Over HTTP/2, the codec resets the stream with the error's own code.
-        if (!(cause instanceof Http2Exception || cause instanceof Http2FrameStreamException))
+        // Netty turns a close into CANCEL, and leaves any other code to the application.
+        if (context.channel() instanceof Http2StreamChannel)
+            context.pipeline().firstContext().writeAndFlush(new DefaultHttp2ResetFrame(
+                cause instanceof Http2FrameStreamException known ? known.error() : Http2Error.PROTOCOL_ERROR));
+        else
             context.close();
     }
 

@@ -81,6 +81,11 @@ bool is_between_frames(const connection *link)
            (!link->client.is_in_block || link->fatal.rule == BROKEN_BLOCK);
 }
 
+bool owes_ack(const connection *link)
+{
+    return link->acks + 1 < link->asked_count;
+}
+
 bool has_failed(const connection *link)
 {
     return link->goaway_code != NO_ERROR;

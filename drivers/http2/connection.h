@@ -22,14 +22,15 @@ typedef struct stream {
     int64_t stated_size; /* or -1 */
     bool has_head, is_sent, is_cancelled;
     bool is_awaited; /* the server fell quiet without a response after the request's last frame */
+    bool was_idle_at_cancel; /* so only the client's RST_STREAM can have caused the server's */
     rule flaw;
     bool flaw_is_provable, flaw_is_in_head;
     /* The response. */
     answer reply;
     uint64_t size;
     int64_t stated_reply_size; /* or -1 */
-    bool is_reset;
-    int64_t credit; /* its window, less the initial size */
+    bool is_reset, is_refused; /* the second only by a reset that is an error */
+    int64_t credit;            /* its window, less the initial size */
 } stream;
 
 typedef struct reset {
@@ -61,6 +62,7 @@ typedef struct connection {
     size_t settings_due; /* the server's frames that the client has not acknowledged */
     writer pings_due;
     size_t acks, ping_replies, own_ping_replies;
+    bool has_lower_table; /* since its last field block */
     bool has_pushed, has_goaway;
     uint32_t goaway_code, last_stream;
     reset resets[MOST_LISTED]; /* those that are errors, one for a stream */
@@ -83,6 +85,7 @@ int64_t room_on(const connection *link, const stream *open);
 bool is_unfinished(const stream *open);
 /* Whether a frame of the driver's own would be read as one. */
 bool is_between_frames(const connection *link);
+bool owes_ack(const connection *link);
 bool has_failed(const connection *link);
 /* Whether the client has broken a rule, or may have. */
 bool is_at_fault(const connection *link);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum { TIMEOUT_MS = 8000, LONGEST_ANSWER_US = 4000000, LONGEST_LINGER_US = 3000000 };
-enum { LINGER_TIMER = TURN_TIMER + 1 };
+enum { LINGER_TIMER = TURN_TIMER + 1, USUAL_ARRIVALS = 10 };
 
 typedef struct session {
     const h2_plan *plan;
@@ -22,7 +22,9 @@ typedef struct session {
     bool owes_size;
     connection link;
     outcome seen;
-    uint64_t answer_began_us; /* 0 if nothing has come since the last step */
+    size_t arrivals; /* of bytes, since the last step or silence */
+    uint64_t first_arrival_us;
+    bool is_inside_frame;
     size_t own_pings;
     bool is_quiet;     /* silence was proved after the last frame of the case, or the GOAWAY */
     bool is_last_ping; /* nothing else is awaited */
@@ -150,18 +152,24 @@ static void end(cc_exchange *exchange, session *state, fate how)
     }
 }
 
-/* How surprising silence would be; 0 if no stream leaves anything to wait for. */
+/* How surprising silence would be; 0 if there is nothing to wait for. */
+static doubt doubt_of_stream(const connection *link, const stream *open)
+{
+    bool is_held = room_on(link, open) <= 0;
+    if (!is_unfinished(open))
+        return 0;
+    if (open->flaw || link->minor.stream == open->id)
+        return open->is_sent || open->flaw_is_provable ? UNEXPECTED : LIKELY;
+    if (!open->is_sent || (is_held && open->reply.status))
+        return EXPECTED;
+    return is_held || link->fatal.rule || link->is_lost || link->has_goaway ? LIKELY : UNEXPECTED;
+}
+
 static doubt doubt_of_streams(const connection *link)
 {
-    bool may_drop = is_at_fault(link) || link->has_goaway;
     doubt most = 0;
-    for (const stream *open = link->streams; open < link->streams + link->stream_count; open++) {
-        bool is_held = room_on(link, open) <= 0;
-        doubt own = !is_unfinished(open)                ? 0
-                    : !open->is_sent && !open->flaw     ? EXPECTED
-                    : is_held && open->reply.status     ? EXPECTED
-                    : is_held || may_drop || open->size ? LIKELY
-                                                        : UNEXPECTED;
+    for (size_t i = 0; i < link->stream_count; i++) {
+        doubt own = doubt_of_stream(link, &link->streams[i]);
         most = own > most ? own : most;
     }
     return most;
@@ -174,13 +182,13 @@ static doubt doubt_at_end(const session *state)
     if (has_failed(link))
         return awaits_ping || !state->is_quiet ? EXPECTED : 0;
     if (awaits_ping)
-        return link->fatal.rule || link->has_goaway ? LIKELY : UNEXPECTED;
+        return link->has_goaway ? LIKELY : UNEXPECTED;
     if (state->is_quiet)
         return 0;
     /* An error that is due may be slower than a PING. */
     if (!state->own_pings || link->fatal.rule)
         return LIKELY;
-    if (link->pings.size || link->acks + 1 < link->asked_count)
+    if (link->pings.size || owes_ack(link))
         return UNEXPECTED;
     doubt open = doubt_of_streams(link);
     return !open && link->has_goaway ? EXPECTED : open;
@@ -188,22 +196,23 @@ static doubt doubt_at_end(const session *state)
 
 static void await_silence(cc_exchange *exchange, session *state, doubt needed, size_t unread)
 {
-    bool withholds = state->upstream && upstream_withholds(state->upstream);
-    silence_await(exchange, &state->proof,
-                  !withholds                ? needed
-                  : state->upstream->relays ? LIKELY
-                                            : EXPECTED,
-                  unread);
+    if (state->is_inside_frame)
+        needed = UNEXPECTED;
+    else if (state->upstream && upstream_withholds(state->upstream))
+        needed = state->upstream->relays ? LIKELY : EXPECTED;
+    silence_await(exchange, &state->proof, needed, unread);
 }
 
 /* Returns false once the wait is over, and the next step is due. */
 static bool keep_waiting(cc_exchange *exchange, session *state, size_t unread)
 {
     doubt needed = state->wait == LAST_WORD ? doubt_at_end(state) : doubt_of_streams(&state->link);
-    if (state->wait == GREETING)
-        return !state->link.server.frames;
-    if (state->wait == RESPONSES && needed <= EXPECTED)
+    if (state->wait == GREETING && !state->link.server.frames)
+        return true;
+    if (state->wait <= RESPONSES && needed <= EXPECTED && !owes_ack(&state->link))
         return false;
+    if (state->wait <= RESPONSES && needed < LIKELY)
+        needed = LIKELY;
     if (state->wait == CLOSE && has_failed(&state->link))
         return true;
     if (state->wait == LAST_WORD && !needed && state->is_last_ping) {
@@ -236,7 +245,7 @@ static void take_steps(cc_exchange *exchange, session *state)
         writer out = {0};
         put_replies(&out, &state->link);
         state->seen.streams_before_error = state->link.stream_count;
-        state->answer_began_us = 0;
+        state->arrivals = 0;
         state->wait = NOTHING;
         while (state->next_step < all->count && !state->wait) {
             const step *next = &all->steps[state->next_step++];
@@ -269,7 +278,10 @@ static void on_silence(cc_exchange *exchange, session *state)
         return;
     }
     host->explain(exchange, "the server is quiet, and serves other connections", (cc_bytes){0});
-    if (state->upstream && upstream_withholds(state->upstream)) {
+    state->arrivals = 0;
+    if (state->is_inside_frame) {
+        finish_inconclusive(exchange, "the server stops in the middle of a frame");
+    } else if (state->upstream && upstream_withholds(state->upstream)) {
         upstream_release(state->upstream);
         on_progress(exchange, state);
     } else if (state->wait != LAST_WORD) {
@@ -278,6 +290,10 @@ static void on_silence(cc_exchange *exchange, session *state)
             state->seen.answered_early |= !open->is_sent && open->reply.status;
         }
         take_steps(exchange, state);
+    } else if (link->own_ping_replies < state->own_pings && link->fatal.rule > BAD_PREFACE &&
+               !link->has_goaway) {
+        /* It neither ends the connection nor goes on with it. */
+        host->finish(exchange, CC_TIMEOUT);
     } else if (link->own_ping_replies < state->own_pings || !state->own_pings) {
         end(exchange, state, IS_SILENT);
     } else {
@@ -309,9 +325,11 @@ static size_t read_frames(cc_exchange *exchange, session *state, cc_bytes data)
     }
     bool had_failed = has_failed(link);
     size_t used = read_received(link, data);
-    if (!state->answer_began_us)
-        state->answer_began_us = host->now();
-    if (!link->trouble && host->now() - state->answer_began_us > LONGEST_ANSWER_US)
+    state->is_inside_frame = used < data.size;
+    if (state->arrivals++ == 0)
+        state->first_arrival_us = host->now();
+    if (state->arrivals > USUAL_ARRIVALS &&
+        host->now() - state->first_arrival_us > LONGEST_ANSWER_US)
         link->trouble = "the server's frames do not end";
     if (link->trouble) {
         finish_inconclusive(exchange, link->trouble);

@@ -17,7 +17,7 @@ static bool was_refused(const connection *link, uint32_t id)
     for (size_t i = 0; i < link->reset_count; i++)
         if (link->resets[i].stream == id)
             return true;
-    return sent && (sent->is_reset || sent->reply.status >= 400);
+    return sent && (sent->is_refused || sent->reply.status >= 400);
 }
 
 static void judge_server_frames(cc_exchange *exchange, const connection *link)
@@ -46,35 +46,49 @@ static void judge_duties(cc_exchange *exchange, const outcome *seen)
     /* A reply with the wrong payload is a fault already. */
     if (link->pings.size && !link->fault_count)
         accuse(exchange, "", (breach){.rule = PING_UNANSWERED}, "hang");
-    if (lives && link->acks + 1 < link->asked_count)
+    if (lives && owes_ack(link))
         accuse(exchange, "", (breach){.rule = SETTINGS_UNANSWERED}, BAD_REPLY);
 }
 
-/* A server may drop any frame on a stream that it has closed (RFC 9113 5.1). */
+/* In these two: a server may drop a frame on a stream that it has closed (RFC 9113 5.1). */
+static void judge_connection_error(cc_exchange *exchange, const connection *link)
+{
+    const stream *sent = stream_of(link, link->fatal.stream);
+    if (link->fatal.rule == LONG_PADDING && link->fatal.type == DATA && sent &&
+        (sent->is_cancelled || sent->reply.is_whole))
+        return;
+    if (was_refused(link, link->fatal.stream))
+        accuse(exchange, "end only the stream, not the connection, over", link->fatal,
+               "wrong code");
+    else
+        accuse(exchange, "carry on after", link->fatal, TAKES_INVALID);
+}
+
 static void judge_stream_error(cc_exchange *exchange, const connection *link)
 {
     uint32_t id = link->minor.stream;
     const stream *sent = stream_of(link, id);
     if (link->minor.rule && !was_refused(link, id) &&
         (sent ? is_unfinished(sent) : is_idle(link, id)))
-        accuse(exchange, "take", link->minor, TAKES_INVALID);
+        accuse(exchange, "report no error for", link->minor, TAKES_INVALID);
 }
 
 static void judge_malformed(cc_exchange *exchange, const outcome *seen)
 {
     const connection *link = seen->link;
+    const char *words =
+        seen->by_proxy ? "forward a request that came with" : "serve a request with";
     bool all_are_malformed = link->stream_count;
     for (const stream *sent = link->streams; sent < link->streams + link->stream_count; sent++) {
         all_are_malformed &= sent->flaw_is_in_head;
-        if (seen->fate == LIVES && sent->flaw_is_provable && is_served(sent) &&
+        if (seen->fate == LIVES && !has_failed(link) && sent->flaw_is_provable && is_served(sent) &&
             sent->reply.is_whole && !sent->is_cancelled && !was_refused(link, sent->id)) {
-            accuse(exchange, "serve a request with", (breach){.rule = sent->flaw}, TAKES_INVALID);
+            accuse(exchange, words, (breach){.rule = sent->flaw}, TAKES_INVALID);
             return;
         }
     }
     if (seen->by_proxy && all_are_malformed && seen->arrived.count)
-        accuse(exchange, "serve a request with", (breach){.rule = link->streams[0].flaw},
-               TAKES_INVALID);
+        accuse(exchange, words, (breach){.rule = link->streams[0].flaw}, TAKES_INVALID);
 }
 
 static rule misreading_of(const deed *taken, const stream *sent)
@@ -111,11 +125,8 @@ void judge_outcome(cc_exchange *exchange, const outcome *seen)
     const connection *link = seen->link;
     judge_server_frames(exchange, link);
     bool carries_on = seen->fate == LIVES && !link->has_goaway;
-    if (link->fatal.rule && carries_on && was_refused(link, link->fatal.stream))
-        accuse(exchange, "end only the stream, not the connection, over", link->fatal,
-               "wrong code");
-    else if (link->fatal.rule && carries_on)
-        accuse(exchange, "carry on after", link->fatal, TAKES_INVALID);
+    if (link->fatal.rule && carries_on)
+        judge_connection_error(exchange, link);
     if (link->fatal.rule || link->is_lost)
         return;
     if (carries_on)

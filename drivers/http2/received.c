@@ -93,13 +93,15 @@ static void read_block(connection *link)
     } else if (how != DECODED && link->server.block.size > MOST_JUDGED_BLOCK) {
         link->trouble = "libnghttp2 cannot decode a field block of over 32 KiB";
     } else if (how != DECODED) {
-        blame(link, UNDECODABLE, opener);
+        bool has_update = number_in(written(&link->server.block), 0, 1) >> 5 == 1;
+        blame(link, link->has_lower_table && !has_update ? NO_SIZE_UPDATE : UNDECODABLE, opener);
         link->is_lost = true;
         if (open)
             open->reply.is_whole = true;
     } else if (open) {
         read_section(link, open, written(&fields));
     }
+    link->has_lower_table = false;
     writer_free(&fields);
 }
 
@@ -109,13 +111,19 @@ static void read_reset(connection *link, const frame *next)
     uint32_t code = number_in(next->payload, 0, 4);
     if (open && code == REFUSED_STREAM && is_echo(&open->reply))
         blame(link, DENIES_PROCESSING, next);
+    if (open && open->was_idle_at_cancel) {
+        blame(link, RESET_ANSWERED, next);
+        return;
+    }
     bool is_error = !open || (!open->is_reset && (code != NO_ERROR || !open->reply.is_whole));
+    if (open) {
+        open->is_reset = true;
+        open->is_refused |= is_error;
+    }
     for (size_t i = 0; i < link->reset_count; i++)
         is_error &= link->resets[i].stream != next->stream;
     if (is_error && link->reset_count < MOST_LISTED)
         link->resets[link->reset_count++] = (reset){next->stream, code};
-    if (open)
-        open->is_reset = true;
 }
 
 static void read_settings(connection *link, const frame *next)
@@ -124,11 +132,13 @@ static void read_settings(connection *link, const frame *next)
         blame(link, apply_settings(&link->offered, next->payload), next);
         blame(link, link->offered.of[ENABLE_PUSH] ? OFFERS_PUSH : NO_RULE, next);
         link->settings_due++;
-    } else if (link->acks + 1 == link->asked_count) {
+    } else if (!owes_ack(link)) {
         blame(link, EXTRA_SETTINGS_ACK, next);
     } else {
-        nghttp2_hd_inflate_change_table_size(link->server_decoder,
-                                             link->asked[++link->acks].of[HEADER_TABLE_SIZE]);
+        uint32_t size = link->asked[++link->acks].of[HEADER_TABLE_SIZE];
+        link->has_lower_table |=
+            size < nghttp2_hd_inflate_get_max_dynamic_table_size(link->server_decoder);
+        nghttp2_hd_inflate_change_table_size(link->server_decoder, size);
     }
 }
 

@@ -75,8 +75,10 @@ static const rule_text texts[RULE_COUNT] = {
     [NONZERO_PADDING] = {"frame whose padding is not zero", MUST(NULL), "send a "},
     [OFFERS_PUSH] = {"set SETTINGS_ENABLE_PUSH to 1", MUST("6.5.2", "e7ed93a9-40")},
     [UNWANTED_PUSH] = {"push to a client that has turned push off", MUST("6.6", "0b5dd853-83")},
+    [NO_SIZE_UPDATE] = {"send no table size update after the client has lowered SETTINGS_HEADER_TABLE_SIZE", MUST("4.3.1", "b21233de-298")},
     [BEYOND_WINDOW] = {"send more DATA than the flow-control window allows", MUST("6.9.1", "e293c568-136")},
     [AFTER_OWN_END] = {"frame on a stream that it has ended or reset", MUST("5.1"), "send a "},
+    [RESET_ANSWERED] = {"answer a RST_STREAM with a RST_STREAM", MUST("5.4.2", "f630cd0a-76")},
     [PING_UNANSWERED] = {"leave a PING unanswered", MUST("6.7", "b94699ed-122")},
     [WRONG_PING_ACK] = {"send a PING reply that matches no PING", MUST("6.7", "b94699ed-122")},
     [SETTINGS_UNANSWERED] = {"leave a SETTINGS frame unacknowledged", MUST("6.5.3", "6e043d5d-94")},
@@ -90,15 +92,20 @@ static const rule_text texts[RULE_COUNT] = {
 };
 /* clang-format on */
 
-void accuse(cc_exchange *exchange, const char *deed, breach what, const char *harm)
+void accuse(cc_exchange *exchange, const char *words, breach what, const char *harm)
 {
     const rule_text *text = &texts[what.rule];
     const frame_kind *kind = kind_of(what.type);
     const citation *source = &text->source;
     char does[200];
-    snprintf(does, sizeof does, "%s%s%s%s%s%s", deed, *deed ? " " : "",
+    snprintf(does, sizeof does, "%s%s%s%s%s%s", words, *words ? " " : "",
              text->before ? text->before : "", text->before ? kind->name : "",
              text->before ? " " : "", text->words);
-    host->fault(exchange, &(cc_rule){source->rfc, source->section ? source->section : kind->section,
-                                     source->level, harm, does, false, source->sentence});
+    host->fault(exchange, &(cc_rule){.rfc = source->rfc,
+                                     .section = source->section ? source->section : kind->section,
+                                     .level = source->level,
+                                     .harm = harm,
+                                     .does = does,
+                                     .sentence = source->sentence,
+                                     .restates = true});
 }

@@ -66,8 +66,10 @@ typedef enum rule {
     NONZERO_PADDING,
     OFFERS_PUSH,
     UNWANTED_PUSH,
+    NO_SIZE_UPDATE,
     BEYOND_WINDOW,
     AFTER_OWN_END,
+    RESET_ANSWERED,
     PING_UNANSWERED,
     WRONG_PING_ACK,
     SETTINGS_UNANSWERED,
@@ -105,7 +107,7 @@ static inline rule more_telling(rule one, rule other)
     return !one || (other && other < one) ? other : one;
 }
 
-/* Accuses the target of `deed`, which the rule's own words follow. */
-void accuse(cc_exchange *exchange, const char *deed, breach what, const char *harm);
+/* Accuses the target in `words`, which the rule's own follow. */
+void accuse(cc_exchange *exchange, const char *words, breach what, const char *harm);
 
 #endif

@@ -142,6 +142,9 @@ static void read_meaning(connection *link, const frame *next)
     } else if (next->type == WINDOW_UPDATE && (open || !next->stream)) {
         *(open ? &open->credit : &link->window) += number;
     } else if (next->type == RST_STREAM && open) {
+        open->was_idle_at_cancel =
+            is_unfinished(open) && !open->flaw && !link->minor.rule &&
+            (open->is_awaited || (open->is_sent && open->reply.status && room_on(link, open) <= 0));
         open->is_cancelled = link->is_odd = true;
     } else if (next->type != HEADERS && next->type != CONTINUATION) {
         link->is_odd = true;
@@ -161,6 +164,9 @@ static void read_frame(connection *link, frame *next)
              (next->type == DATA || next->type == RST_STREAM || next->type == WINDOW_UPDATE))
         broken = ON_IDLE_STREAM;
     add_breach(link, broken, next);
+    stream *open = stream_of(link, next->stream);
+    if (open && (next->type != PRIORITY || broken))
+        open->was_idle_at_cancel = false;
     if (next->type == HEADERS)
         open_stream(link, next);
     if (ends_block(next))
