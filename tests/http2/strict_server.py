@@ -126,7 +126,10 @@ class Handler(socketserver.StreamRequestHandler):
         self.rfile.read()
 
     def read_frame(self):
-        size, (kind, flags, number) = int.from_bytes(self.take(3)), struct.unpack("!BBI", self.take(6))
+        size, (kind, flags, number) = (
+            int.from_bytes(self.take(3)),
+            struct.unpack("!BBI", self.take(6)),
+        )
         number &= 2**32 - 1 if "reads-reserved-bit" in SWITCHES else MOST
         payload = self.take(size)
         try:
@@ -226,7 +229,9 @@ class Handler(socketserver.StreamRequestHandler):
     def read_block(self, block):
         number = block.stream
         try:
-            fields = [tuple(map(bytes, line)) for line in self.decoder.decode(bytes(block.data), True)]
+            fields = [
+                tuple(map(bytes, line)) for line in self.decoder.decode(bytes(block.data), True)
+            ]
         except hpack.HPACKError:
             forbid("undecodable", True, code=COMPRESSION)
             fields = []
@@ -260,7 +265,9 @@ class Handler(socketserver.StreamRequestHandler):
         self.misbehave(path, number)
         lines = [line for line in stream.fields if line[0][:1] != b":" and line[0] != b"cookie"]
         if cookies := [value for name, value in stream.fields if name == b"cookie"]:
-            lines.append((b"cookie", (b", " if "cookie-comma" in SWITCHES else b"; ").join(cookies)))
+            lines.append(
+                (b"cookie", (b", " if "cookie-comma" in SWITCHES else b"; ").join(cookies))
+            )
         size = 20000 if path == b"/content" else 0
         reply = {":status": 200, "content-length": size + ("wrong-length" in SWITCHES)}
         reply |= {"echo-method": method.hex(), "echo-target": path.hex()}

@@ -1,4 +1,4 @@
-"""The suite on a strict server, run alone: a flaw is found, and a choice that the RFC gives is not."""
+"""The suite on a strict server, run alone: a flaw is found, and a lawful choice is not."""
 
 import pytest
 from http2.planted import server
@@ -21,8 +21,8 @@ GRAVE = {
     "settings-length": "SETTINGS frame of an impossible length",
     "ack-length": "SETTINGS frame of an impossible length",
     "priority-length": "PRIORITY frame of an impossible length",
-    "short-frame": "DATA frame of an impossible length",
-    "long-padding": "more padding than payload",
+    "short-frame": "has the PADDED flag",
+    "long-padding": "Pad Length",
     "idle-stream": "on an idle stream",
     "even-stream": "even-numbered",
     "lower-stream": "lower number",

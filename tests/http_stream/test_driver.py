@@ -1,10 +1,12 @@
 import os
 import socket
 import subprocess
+import sys
 
 import pytest
 from http_stream.planted import origin, proxy
 from http_stream.streams import get, post, whole_stream
+from own.describing import describe, on_host
 from support import (
     BUILD,
     bundled_cases,
@@ -219,3 +221,28 @@ def test_a_drafts_commands_send_the_cases_bytes_and_no_others(tmp_path):
 
 def test_the_driver_passes_the_check_for_drivers():
     cornercase("drivers", "check", BUILD / "drivers" / "http-stream.so")
+
+
+def test_a_server_that_refuses_everything_fails_the_first_control(tmp_path):
+    """Python's file server, in an empty folder."""
+    keys = on_host(sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "{{ports.main}}")
+    refuser = describe(tmp_path, "refuser", driver="http-stream", **keys)
+    done = run(tmp_path, [{"test_id": 1, "stream": NEXT}], *refuser, status=3)
+    assert "refuser" in done.stderr and "control" in done.stderr
+
+
+def test_a_last_chunk_line_that_ends_in_lf_must_not_be_taken(tmp_path):
+    """As in Go's issue 53186."""
+    cases = [c for c in bundled_cases("http-stream") if c["test_id"] == "size-end-lf-last-chunk"]
+    targets = *origin(tmp_path, "strict"), *origin(tmp_path, "lax", "chunk-line-lf")
+    [found] = run(tmp_path, cases, *targets).findings
+    assert found["title"].startswith("lax takes a request with a bare LF") and found["score"] >= 8
+
+
+@pytest.mark.parametrize("name", ["X(A)", "X A", ""])
+def test_a_proxy_must_not_pass_on_a_field_name_that_is_no_token(tmp_path, name):
+    """As in nginx's issue 899."""
+    response = f"HTTP/1.1 200 OK\r\n{name}: b\r\nContent-Length: 0\r\n\r\n"
+    case = {"stream": get("/unpooled"), "upstream": [response]}
+    result = results_of(tmp_path, {"named": case}, *faulty_proxy(tmp_path))["named"]
+    assert faults_in(result) == ["pass on a response with a field name that is not a token"]
