@@ -4,16 +4,13 @@
 
 #include <nghttp3/nghttp3.h>
 
-enum { DATA, HEADERS, CANCEL_PUSH = 3, SETTINGS, PUSH_PROMISE, GOAWAY = 7, MAX_PUSH_ID = 13 };
-enum { CONTROL_STREAM_TYPE = 0 };
-
-static const char *const frame_names[] = {[DATA] = "data",
-                                          [HEADERS] = "headers",
-                                          [CANCEL_PUSH] = "cancel_push",
-                                          [SETTINGS] = "settings",
-                                          [PUSH_PROMISE] = "push_promise",
-                                          [GOAWAY] = "goaway",
-                                          [MAX_PUSH_ID] = "max_push_id"};
+static const char *const frame_names[] = {[H3_DATA] = "data",
+                                          [H3_HEADERS] = "headers",
+                                          [H3_CANCEL_PUSH] = "cancel_push",
+                                          [H3_SETTINGS] = "settings",
+                                          [H3_PUSH_PROMISE] = "push_promise",
+                                          [H3_GOAWAY] = "goaway",
+                                          [H3_MAX_PUSH_ID] = "max_push_id"};
 
 static void move_buffer(writer *out, nghttp3_buf *buffer)
 {
@@ -93,7 +90,7 @@ static void put_headers(writer *out, cc_plan *preparing, const cc_value *list, c
         return;
     writer section = {0};
     put_section(&section, preparing, list, key);
-    put_varint(out, HEADERS);
+    put_varint(out, H3_HEADERS);
     put_sized(out, written(&section));
     writer_free(&section);
 }
@@ -105,91 +102,8 @@ void http3_write_request(writer *out, cc_plan *preparing, const cc_value *reques
     if (body.size > MAX_STREAM_SIZE) {
         host->reject(preparing, "request.body", "more than %d bytes", MAX_STREAM_SIZE);
     } else if (body.size > 0) {
-        put_varint(out, DATA);
+        put_varint(out, H3_DATA);
         put_sized(out, body);
     }
     put_headers(out, preparing, host->member(request, "trailers"), "request.trailers");
-}
-
-static void take_status(response *result, cc_bytes digits)
-{
-    unsigned status = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        result->unreadable |= digits.size != 3 || digits.data[i] < '0' || digits.data[i] > '9';
-        status = 10 * status + digits.data[i] - '0';
-    }
-    result->status = status >= 200 && !result->unreadable ? status : 0;
-}
-
-static void take_field(response *result, const nghttp3_qpack_nv *field)
-{
-    nghttp3_vec text = nghttp3_rcbuf_get_buf(field->value);
-    if (field->token == NGHTTP3_QPACK_TOKEN__STATUS)
-        take_status(result, (cc_bytes){text.base, text.len});
-    if (field->token == NGHTTP3_QPACK_TOKEN_LOCATION && result->status && !result->location.size)
-        put_bytes(&result->location, (cc_bytes){text.base, text.len});
-    nghttp3_rcbuf_decref(field->name);
-    nghttp3_rcbuf_decref(field->value);
-}
-
-static void read_section(response *result, cc_bytes section)
-{
-    nghttp3_qpack_decoder *decoder;
-    nghttp3_qpack_stream_context *context;
-    must(nghttp3_qpack_decoder_new(&decoder, 0, 0, nghttp3_mem_default()) == 0 &&
-         nghttp3_qpack_stream_context_new(&context, 0, nghttp3_mem_default()) == 0);
-    for (uint8_t flags = 0; !result->unreadable && !(flags & NGHTTP3_QPACK_DECODE_FLAG_FINAL);) {
-        nghttp3_qpack_nv field;
-        nghttp3_ssize used = nghttp3_qpack_decoder_read_request(decoder, context, &field, &flags,
-                                                                section.data, section.size, 1);
-        if (used >= 0 && flags & NGHTTP3_QPACK_DECODE_FLAG_EMIT)
-            take_field(result, &field);
-        else if (used < 0 || !(flags & NGHTTP3_QPACK_DECODE_FLAG_FINAL))
-            result->unreadable = true;
-        section = rest_from(section, (size_t)used);
-    }
-    nghttp3_qpack_stream_context_del(context);
-    nghttp3_qpack_decoder_del(decoder);
-}
-
-void response_read(response *result, cc_bytes stream)
-{
-    response_free(result);
-    for (reader in = read_from(stream); in.rest.size > 0 && !result->unreadable;) {
-        uint64_t type = take_varint(&in), length = take_varint(&in);
-        cc_bytes payload = take_bytes(&in, smaller(length, in.rest.size));
-        if (type == HEADERS && !result->status && !in.failed && payload.size == length)
-            read_section(result, payload);
-        if (type == DATA)
-            put_bytes(&result->body, payload);
-    }
-}
-
-void response_free(response *result)
-{
-    writer_free(&result->location);
-    writer_free(&result->body);
-    *result = (response){0};
-}
-
-cc_value *http3_settings(cc_bytes stream)
-{
-    static const char *const names[] = {
-        [1] = "qpack_max_table_capacity", [7] = "qpack_blocked_streams"};
-    reader in = read_from(stream);
-    bool announced = take_varint(&in) == CONTROL_STREAM_TYPE && take_varint(&in) == SETTINGS;
-    reader list = read_from(take_sized(&in));
-    if (!announced || in.failed)
-        return NULL;
-    uint64_t values[COUNT(names)] = {0};
-    while (list.rest.size > 0) {
-        uint64_t id = take_varint(&list), value = take_varint(&list);
-        if (id < COUNT(names))
-            values[id] = value;
-    }
-    cc_value *settings = host->new_object();
-    for (size_t id = 0; id < COUNT(names); id++)
-        if (names[id])
-            host->set(settings, names[id], host->new_integer((int64_t)values[id]));
-    return settings;
 }

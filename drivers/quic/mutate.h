@@ -5,5 +5,6 @@
 #include "kit/mutating.h"
 
 mutation mutate_case;
+bool is_worth_sending(const void *prepared);
 
 #endif

@@ -60,6 +60,12 @@ static bool took_handshake(const connection *c)
            (c->plan->tests_client && c->tls.stage == TLS_FINISHED && !closed_with_error(c));
 }
 
+/* The target has gone on where it had to stop, in a way that we cannot follow. */
+static bool went_astray(const connection *c)
+{
+    return c->tls.older_version || c->tls.misplaced_hello;
+}
+
 bool claims_to_be_busy(const connection *c)
 {
     return c->closed && !c->plan->tests_client && !c->farewell.by_application &&
@@ -87,7 +93,7 @@ bool has_succeeded(const connection *c)
 
 bool has_spoken(const connection *c)
 {
-    return has_answered(c) || has_succeeded(c) || c->negotiated || c->tls.older_version ||
+    return has_answered(c) || has_succeeded(c) || c->negotiated || went_astray(c) ||
            c->has_said_goodbye || (c->confirmed && streams_answered(&c->streams));
 }
 
@@ -112,6 +118,8 @@ static const char *why_steps_say_nothing(const connection *c)
     const script *steps = &c->plan->script;
     if (missed_its_steps(c))
         return "the handshake failed before the case's first step";
+    if (steps->resumes && !c->closed && connection_probe_answered(c) && connection_may_have_lost(c))
+        return "the server took early data, but discarded a packet of the case's";
     if (!c->confirmed || c->next_step == steps->count || streams_answered(&c->streams))
         return NULL;
     if (c->closed || c->reset || (c->probe_below && !connection_probe_answered(c)))
@@ -130,7 +138,7 @@ const char *why_inconclusive(const connection *c)
         !(c->tls.hello_retried && fields_are_unset(&what->hello)))
         return c->doubt ? c->doubt : "the client did not get as far as our ServerHello";
     const char *reason = why_steps_say_nothing(c);
-    if (reason || c->closed || c->streams.reset || c->tls.older_version)
+    if (reason || c->closed || c->streams.reset || went_astray(c))
         return reason;
     if (c->streams.response.unreadable)
         return "the driver cannot read the response's fields";
@@ -185,6 +193,12 @@ static void report_faults(const connection *c)
                                           .level = "MUST",
                                           .harm = "takes invalid",
                                           .does = "go on with a version of TLS before 1.3"};
+    static const cc_rule misplaced_hello = {
+        .rfc = 8446,
+        .section = "6",
+        .level = "MUST",
+        .harm = "takes invalid",
+        .does = "send another ClientHello after a server's message with a whole key share"};
     static const cc_rule wrong_ids = {.rfc = 9000,
                                       .section = "17.2.1",
                                       .level = "MUST",
@@ -200,6 +214,8 @@ static void report_faults(const connection *c)
         host->fault(c->exchange, c->plan->against_serving);
     if (c->tls.older_version && !c->closed)
         host->fault(c->exchange, &older_version);
+    if (c->tls.misplaced_hello && !c->closed)
+        host->fault(c->exchange, &misplaced_hello);
     if (c->negotiated_with_wrong_ids)
         host->fault(c->exchange, &wrong_ids);
     if (c->short_path_response && !c->closed)

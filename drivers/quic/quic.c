@@ -278,4 +278,5 @@ const cc_driver cornercase_driver = {
     .on_end = on_end,
     .usual_port = 443,
     .mutate = mutate_case,
+    .worth_sending = is_worth_sending,
 };

@@ -40,6 +40,8 @@ static void take_handshake_done(connection *c)
     if (space_for(c, HANDSHAKE)->crypto_sent == 0) {
         connection_doubt(c, "the server sent HANDSHAKE_DONE before it had our Finished");
         c->tls.stage = TLS_STUCK;
+        for (size_t i = 0; i < SPACES; i++)
+            space_abandon(&c->spaces[i]);
     }
     if (c->tls.stage != TLS_FINISHED)
         return;

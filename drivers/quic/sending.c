@@ -208,7 +208,7 @@ static bool send_own_packet(outbox *box, packet_type type)
 /* Until it hears from us again, a server may be unable to send the rest of its flight. */
 static bool must_prompt(const connection *c)
 {
-    return !c->plan->tests_client && !c->confirmed;
+    return !c->plan->tests_client && !c->confirmed && !c->spaces[SPACES - 1].abandoned;
 }
 
 static void set_timer(connection *c)

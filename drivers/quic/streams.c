@@ -75,7 +75,7 @@ static bool take_data(streams *all, const frame *taken)
     if (id % STREAM_KINDS == (BY_SERVER | ONE_WAY) && id / STREAM_KINDS < ONE_WAY_STREAMS) {
         assembly *one_way = &all->one_way[id / STREAM_KINDS];
         if (!all->settings && assembly_add(one_way, offset, data, KEPT_OF_ONE_WAY).size > 0)
-            all->settings = http3_settings(assembled(one_way));
+            all->settings = settings_read(assembled(one_way));
     }
     if (id != REQUEST_STREAM || all->we_are_server)
         return false;

@@ -5,6 +5,7 @@
 #include "assembly.h"
 #include "http3.h"
 #include "parameters.h"
+#include "response.h"
 #include "script.h"
 
 enum { ONE_WAY_STREAMS = 3 };

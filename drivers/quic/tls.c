@@ -57,6 +57,9 @@ static const char *handle(connection *c, packet_type carrier, unsigned type, cc_
     }
     message received = {type, body, state->transcript.size};
     enter(c, "received", type, body);
+    state->misplaced_hello |= type == CLIENT_HELLO && state->server_hello_sent &&
+                              c->plan->hello.state[FIELD_KEY_SHARE] == FIELD_UNSET &&
+                              c->plan->hello.state[FIELD_EXTENSIONS] == FIELD_UNSET;
     if ((carrier == INITIAL) != (state->stage == TLS_AWAITS_HELLO) || state->stage == TLS_FINISHED)
         return "a handshake message came out of turn";
     return c->plan->tests_client ? tls_server_handle(c, &received)

@@ -39,7 +39,9 @@ typedef enum tls_stage {
 typedef struct tls {
     tls_stage stage;
     bool hello_retried, certificate_requested, server_hello_sent;
-    bool older_version; /* the server chose one before TLS 1.3 */
+    bool misplaced_hello; /* the client took a ServerHello with a whole share for a request to retry
+                           */
+    bool older_version;   /* the server chose one before TLS 1.3 */
     const suite *suite;
     unsigned group;
     EVP_PKEY *key; /* NULL if the case supplies the share */

@@ -6,6 +6,8 @@ INITIAL, HANDSHAKE = 0, 2
 # The driver's first two draws of random bytes, and the peer's own id.
 DRIVER_ID, FIRST_DESTINATION, PEER_ID = b"\1" * 8, b"\2" * 16, b"peer-cid"
 TAG = bytes(16)
+# What the Retry key makes of any packet, since no_crypto.c feeds it nothing.
+RETRY_TAG = bytes.fromhex("555e4b7493556eeaaf75d35bd7fba5d8")
 RETRY_RANDOM = hashlib.sha256(b"HelloRetryRequest").digest()
 HANDSHAKE_DONE = b"\x1e"
 X25519_BASE = b"\x09" + bytes(31)
@@ -74,6 +76,22 @@ def response(status_index, body):
     return b"\x0b\0" + sized(content)
 
 
+def unprotected(first, version, rest):
+    ids = vector(1, DRIVER_ID) + vector(1, FIRST_DESTINATION)
+    return bytes([first, 0, 0, 0, version]) + ids + rest
+
+
+def assorted_frames():
+    """SETTINGS, a session ticket, and one of each frame that draws a reply or raises a limit."""
+    settings = b"\x0a\3" + sized(b"\0\4" + sized(b"\1\x3f\7\1"))
+    ticket = bytes(8) + vector(1, b"n") + vector(2, b"ticket") + vector(2, entry(42, bytes(4)))
+    new_id = b"\x18\1\1" + vector(1, PEER_ID) + bytes(16)
+    paths = b"\x1a" + bytes(8) + b"\x1b" + bytes(8)
+    limits = b"\x10\x3f\x11\0\x3f\x12\x3f\x13\x3f"
+    ack = b"\3\4\0\1\1\0\1\0\0\0"
+    return settings + crypto(message(4, ticket)) + new_id + paths + limits + ack + b"\5\2\1\x19\0"
+
+
 def server_dialogues():
     hello = server_hello(bytes(32), entry(51, entry(29, X25519_BASE)))
     retry = server_hello(RETRY_RANDOM, entry(51, b"\0\x17") + entry(44, vector(2, b"cookie")))
@@ -88,6 +106,8 @@ def server_dialogues():
         [*handshake, short_packet(1, response(24, b"") + b"\x1d" + varint(0x100) + b"\0")],
         [*handshake, short_packet(1, b"\4\0" + varint(0x10E) + b"\0")],
         [*(long_packet(INITIAL, *packet) for packet in retried), *rest],
+        [*handshake, short_packet(3, assorted_frames()), short_packet(4, response(25, b"/"))],
+        [unprotected(0xC0, 0, bytes(4)), unprotected(0xF0, 1, b"token" + RETRY_TAG), *handshake],
         [long_packet(INITIAL, 0, close(0x12F))],
         [long_packet(INITIAL, 0, close(2))],
     ]

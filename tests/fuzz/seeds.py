@@ -63,9 +63,10 @@ def recorded_replies(folder, driver):
 def quic_replies():
     dialogues = {"server": quic_peer.server_dialogues(), "client": quic_peer.client_dialogues()}
     controls = json.loads(files("drivers/quic/controls.json")[0])
+    early = [case for case in bundled_cases("quic") if "0rtt" in case["test_id"]]
     return [
         scene(case, [("received", 0, datagram) for datagram in dialogue], recording=True)
-        for case in controls + spread(bundled_cases("quic"), 30)
+        for case in controls + early + spread(bundled_cases("quic"), 50)
         for dialogue in dialogues[case["tested_party"]]
     ]
 

@@ -26,13 +26,15 @@ PARSERS = {
     "replies-smtp": "smtp/smtp.c",
     "replies-dns": "dns/exchange.c dns/response.c dns/message.c dns/record_text.c dns/faults.c",
     "replies-bgp": "bgp/session.c bgp/message.c bgp/adj_rib.c bgp/observe.c",
-    "replies-quic": "quic/tls.c quic/tls_client.c quic/tls_server.c quic/http3.c",
+    "replies-quic": "quic/tls.c quic/tls_client.c quic/tls_server.c quic/packet.c quic/frames.c "
+    "quic/receiving.c quic/space.c quic/assembly.c quic/streams.c quic/parameters.c "
+    "quic/response.c quic/ticket.c",
     "replies-exec": "exec/exec.c",
     "cases-http": "http/request.c case/sweep.c case/stencil.c case/limit_search.c target/site.c",
     "cases-smtp": "case/schema.c case/expect.c",
     "cases-dns": "dns/name.c dns/zone.c dns/rename.c dns/query.c dns/query_records.c dns/dig.c",
     "cases-bgp": "bgp/script.c bgp/topology.c bgp/as_path.c bgp/prefix.c",
-    "cases-quic": "quic/plan.c",
+    "cases-quic": "quic/plan.c quic/script.c quic/http3.c quic/malformed.c",
     "bytes": "base/bytes.c case/bytes_notation.c",
     "description": "target/target.c case/schema.c",
     "grammar": "grammar/parser.c grammar/passages.c grammar/reader.c grammar/matcher.c",

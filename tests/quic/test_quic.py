@@ -1,14 +1,24 @@
 import json
 import re
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from old_releases import run_old
+from quic.cases import (
+    SILENCE,
+    SUCCESS,
+    TWO,
+    answers_of,
+    bundled,
+    case,
+    faulty_target,
+    needs_driver,
+    refusal,
+    repeat,
+    request,
+)
 from suite_checks import assert_documented_findings_hold, assert_isolate_agrees, assert_suite_size
 from support import (
-    BUILD,
     ROOT,
     bundled_cases,
     cornercase,
@@ -18,46 +28,9 @@ from support import (
     write_lines,
 )
 
-pytestmark = pytest.mark.skipif(
-    not (BUILD / "drivers" / "quic.so").exists(), reason="nghttp3 is missing or too old"
-)
+pytestmark = needs_driver
 
-TWO = ["nginx-quic", "aioquic"]
 RECORDED = [*TWO, "ngtcp2", "caddy-quic", "haproxy-quic", "openssl-quic", "go-x-net", "quinn"]
-SUCCESS = {"outcome": "answered", "handshake_status": "success", "close_code": None}
-SILENCE = {"outcome": "timeout", "handshake_status": "failure", "close_code": None}
-GET = [[":method", "GET"], [":scheme", "https"], [":authority", "example.test"]]
-
-
-def refusal(code):
-    return {"outcome": "answered", "handshake_status": "failure", "close_code": code}
-
-
-def case(name, tested="server", keys=None, **fields):
-    side = "client" if tested == "server" else "server"
-    mutations = [
-        {"mutation": "modify_field", "target": side, "fields": {"field_name": k, "new_value": v}}
-        for k, v in fields.items()
-    ]
-    head = {"test_id": name, "driver": "quic", "tested_party": tested}
-    return {**head, "mutations": mutations, **(keys or {})}
-
-
-def request(name, path, *fields, **keys):
-    return case(name, keys={"request": {"headers": [*GET, [":path", path], *fields], **keys}})
-
-
-def bundled(*names):
-    cases = {item["test_id"]: item for item in bundled_cases("quic")}
-    return [cases[name] for name in names]
-
-
-def repeat(count):
-    return {"repeat": "a", "count": count}
-
-
-def answers_of(done, target):
-    return {name: answer for (name, giver), answer in done.answers.items() if giver == target}
 
 
 def run_recorded(folder, targets):
@@ -165,23 +138,11 @@ def test_a_client_gets_changed_server_messages(tmp_path):
     }
 
 
-@pytest.fixture
-def faulty_target(tmp_path):
-    folder = shutil.copytree(ROOT / "containers" / "aioquic", tmp_path / "targets" / "faulty")
-    shutil.copy(Path(__file__).with_name("faulty_server.py"), folder)
-    description = json.loads((folder / "target.json").read_text())
-    description["files"] = {"faulty_server.py": "faulty_server.py"}
-    description["processes"] = [{"command": ["python3", "faulty_server.py", "{{ports.quic}}"]}]
-    description["features"] = ["server"]
-    (folder / "target.json").write_text(json.dumps(description))
-    return folder
-
-
-def test_bad_datagrams_cost_only_their_case(tmp_path, faulty_target):
+def test_bad_datagrams_cost_only_their_case(tmp_path):
     faults = ["noisy", "garbage", "cut-off", "silent", "bad-finished", "wants-certificate", "busy"]
     faults += ["always-busy", "confirms-early"]
     cases = [case(name, server_name=name) for name in [*faults, "healthy"]]
-    done = run(tmp_path, cases, "--target-path", faulty_target, targets=["faulty"])
+    done = run(tmp_path, cases, "--target-path", faulty_target(tmp_path), targets=["faulty"])
     answers = answers_of(done, "faulty")
     for name in "noisy", "wants-certificate", "busy", "healthy":
         assert answers[name] == SUCCESS
@@ -191,6 +152,12 @@ def test_bad_datagrams_cost_only_their_case(tmp_path, faulty_target):
     for name, reason in ("bad-finished", "Finished is wrong"), ("confirms-early", "HANDSHAKE_DONE"):
         assert answers[name] == {"outcome": "inconclusive"}
         assert reason in done.results[name, "faulty"]["notes"]["inconclusive"]
+
+
+def test_a_server_that_refuses_everything_is_left_out(tmp_path):
+    options = ["--target-path", faulty_target(tmp_path, "always-busy")]
+    done = run(tmp_path, [case("any")], *options, targets=["faulty"], status=3)
+    assert "failed an ordinary control case" in done.stderr
 
 
 @pytest.mark.parametrize(
