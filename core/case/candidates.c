@@ -5,13 +5,14 @@
 
 #include <stdlib.h>
 
-/* The ways are the moves, a cut of each grain in the change, and retouching. */
-enum { WAY_RETOUCH = MOVE_COUNT + GRAIN_COUNT };
+/* The ways are the moves, a cut of each grain in the change, and a retouched faulty input in
+ * place of itself or of the ordinary one. */
+enum { WAY_RETOUCH = MOVE_COUNT + GRAIN_COUNT, WAY_APPROACH };
 
-static const size_t ways_of_mutants[] = {MOVE_REVERT, WAY_RETOUCH, MOVE_DROP, MOVE_ADOPT};
+static const size_t ways_of_mutants[] = {MOVE_REVERT, WAY_RETOUCH, WAY_APPROACH, MOVE_ADOPT,
+                                         MOVE_DROP};
 
-/* A mutant's change keeps this many edits, since together they name the cause. */
-enum { EDITS_KEPT = 2, MOST_ENDS_TRIED = 32 };
+enum { MOST_ENDS_TRIED = 32 };
 
 size_t ways_of(const freedom *allowed)
 {
@@ -82,7 +83,9 @@ static void list_for_mutant(candidates *made)
 {
     if (made->way == WAY_RETOUCH) {
         retouches_list(made->change, &made->all);
-    } else if (made->way != MOVE_ADOPT || made->change->edits > EDITS_KEPT) {
+    } else if (made->way == WAY_APPROACH) {
+        retouches_list_undoing(made->change, &made->all);
+    } else {
         change_list_places(made->change, (move)made->way, NULL, &made->places);
         list_ends(&made->all, made->way == MOVE_DROP ? made->places.count : 0);
         list_spans(&made->all, made->places.count);
@@ -93,7 +96,8 @@ void candidates_list(candidates *made, const json_t *schema, json_t *pair, const
                      size_t turn)
 {
     size_t way = allowed->of_mutant ? ways_of_mutants[turn] : turn;
-    *made = (candidates){.combine = way != WAY_RETOUCH,
+    *made = (candidates){.combine = way < WAY_RETOUCH,
+                         .moves_parts = way < MOVE_COUNT,
                          .schema = schema,
                          .pair = pair,
                          .way = way,
@@ -146,6 +150,8 @@ static json_t *pair_with(candidates *from, const list *chosen)
     if (from->way < MOVE_COUNT)
         return after_moves(from, chosen);
     json_t *faulty = json_array_get(from->pair, 1);
+    if (from->way == WAY_APPROACH)
+        return json_pack("[oO]", retouch_apply(from->schema, faulty, chosen->items[0]), faulty);
     return json_pack(
         "[Oo]", json_array_get(from->pair, 0),
         from->way == WAY_RETOUCH
@@ -155,7 +161,7 @@ static json_t *pair_with(candidates *from, const list *chosen)
 
 json_t *candidates_apply(candidates *from, const list *chosen, pair_size *size)
 {
-    bool is_cut = from->way >= MOVE_COUNT && from->way != WAY_RETOUCH;
+    bool is_cut = from->way >= MOVE_COUNT && from->way < WAY_RETOUCH;
     json_t *faulty = json_array_get(from->pair, 1), *pair = pair_with(from, chosen);
     place *change = change_of(from->schema, pair);
     *size = size_of(change, from->way);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SINGLE_BYTES = 24, FINEST_SHARE = 16 };
+enum { MOST_SINGLE_BYTES = 24, MOST_UNDOINGS = 48, FINEST_SHARE = 16 };
 
 /* Plainest first. Where a flaw takes any of many bytes, all its cases end at the same one. */
 static const char plain_bytes[] = "x0 \x01\x80(\t\v\x1f\0\x7f!\"#$%&')*+,-./:;<=>?@[\\]^_`{|}~";
@@ -22,8 +22,10 @@ struct retouch {
     char bytes[];
 };
 
-typedef struct {
+typedef struct listing {
     list *options;
+    void (*list_in_hunk)(const struct listing *text, hunk part, bool is_new);
+    bool is_one_edit;
     const json_t *node;
     const char *before, *after;
     bool is_text;
@@ -80,7 +82,8 @@ static void list_in_new_lines(const listing *text, size_t start, size_t end)
             past++;
         bool ends_line =
             text->after[at] == '\n' || (text->after[at] == '\r' && text->after[past] == '\n');
-        if (ends_line)
+        if (ends_line ||
+            (text->after[at] == ' ' && past == at + 1 && at > start && text->after[at - 1] == ':'))
             continue;
         count++;
         add_option(text, at, past, "", 0);
@@ -120,7 +123,38 @@ static void list_in_hunk(const listing *text, hunk part, bool is_new)
         list_stand_ins(text, part.to);
 }
 
-static void list_in_value(list *options, const json_t *schema, json_t *before, json_t *after)
+static bool is_in_word(const char *text, size_t at)
+{
+    bool follows = at && isalpha((unsigned char)text[at - 1]),
+         leads = isalpha((unsigned char)text[at + 1]);
+    return isalpha((unsigned char)text[at]) ? follows || leads
+                                            : text[at] == '-' && follows && leads;
+}
+
+/* A word without one of its letters is just another word, which would explain nothing. So would any
+ * sign, where the whole change is one line. */
+static void list_undoing_in_hunk(const listing *text, hunk part, bool is_new)
+{
+    (void)is_new;
+    size_t end = part.to + part.added, count = 0;
+    add_option(text, part.to, end, text->before + part.from, part.removed);
+    for (size_t at = part.to, line = at; text->is_text && at < end && count < MOST_UNDOINGS; at++) {
+        char byte = text->after[at];
+        bool ends_line = byte == '\n' || (byte == '\r' && text->after[at + 1] == '\n');
+        bool is_new_byte = at == part.to || byte != text->after[at - 1];
+        if (byte == '\n')
+            add_option(text, line, at + 1, "", 0);
+        else if (!ends_line && is_new_byte && !is_in_word(text->after, at) && byte != ':' &&
+                 (!text->is_one_edit || !isprint((unsigned char)byte)))
+            add_option(text, at, at + 1, "", 0);
+        else
+            continue;
+        line = byte == '\n' ? at + 1 : line;
+        count++;
+    }
+}
+
+static void list_in_value(listing text, const json_t *schema, json_t *before, json_t *after)
 {
     const json_t *own = schema_that_fits(schema, after);
     buffer old = {0}, new = {0};
@@ -128,32 +162,46 @@ static void list_in_value(list *options, const json_t *schema, json_t *before, j
         return;
     if (typed_bytes(own, after, &new)) {
         bool is_new = !typed_bytes(schema_that_fits(schema, before), before, &old);
-        listing text = {options, after, buffer_text(&old), buffer_text(&new), is_text(&new)};
+        text.node = after;
+        text.before = buffer_text(&old);
+        text.after = buffer_text(&new);
+        text.is_text = is_text(&new);
         hunk hunks[MAX_HUNKS];
         for (size_t i = 0, count = hunks_between(&old, &new, hunks); i < count; i++)
-            list_in_hunk(&text, hunks[i], is_new);
+            text.list_in_hunk(&text, hunks[i], is_new);
     } else {
         const char *key;
         json_t *inner;
         json_object_foreach (after, key, inner)
-            list_in_value(options, member_schema(own, key), json_object_get(before, key), inner);
+            list_in_value(text, member_schema(own, key), json_object_get(before, key), inner);
         for (size_t i = 0; i < json_array_size(after); i++)
-            list_in_value(options, element_schema(own, i), json_array_get(before, i),
+            list_in_value(text, element_schema(own, i), json_array_get(before, i),
                           json_array_get(after, i));
     }
     buffer_free(&old);
     buffer_free(&new);
 }
 
-void retouches_list(const place *change, list *options)
+static void list_in_place(listing text, const place *change)
 {
     if (change->edits && (change->form == FORM_VALUE || change->form == FORM_LINES))
-        list_in_value(options, change->schema,
+        list_in_value(text, change->schema,
                       change->before || !change->key ? change->before
                                                      : json_object_get(change->schema, "default"),
                       change->after);
     for (size_t i = 0; change->edits && change->form != FORM_LINES && i < change->parts.count; i++)
-        retouches_list(change->parts.items[i], options);
+        list_in_place(text, change->parts.items[i]);
+}
+
+void retouches_list(const place *change, list *options)
+{
+    list_in_place((listing){options, list_in_hunk, .node = NULL}, change);
+}
+
+void retouches_list_undoing(const place *change, list *options)
+{
+    list_in_place((listing){options, list_undoing_in_hunk, .is_one_edit = change->edits == 1},
+                  change);
 }
 
 json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option)

@@ -9,6 +9,9 @@ typedef struct retouch retouch;
 
 /* Adds options, each to free(), for the second input of the change. */
 void retouches_list(const place *change, list *options);
+/* The same for options that take out the one thing that may be wrong with it, and so could make it
+ * an ordinary input that is nearer than the first. */
+void retouches_list_undoing(const place *change, list *options);
 /* A new input, which may be invalid. */
 json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option);
 /* Falls when a plainer byte takes the place of another. */

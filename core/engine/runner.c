@@ -82,7 +82,9 @@ static void on_round_end(void *context, size_t count, health state)
     const task *current = agenda_task(&self->work);
     attempt *const *sent = attempts_left(current);
     if (state == DEAD && current->pace == PACE_ALONE)
-        result_set(&sent[0]->latest, OUTCOME_CRASHED, "log", server_last_words(self->server));
+        result_set(&sent[0]->latest,
+                   server_gave_up(self->server) ? OUTCOME_UNSUPPORTED : OUTCOME_CRASHED, "log",
+                   server_last_words(self->server));
     round_facts facts = {.pace = current->pace,
                          .health = state,
                          .all_timed_out = all_timed_out(sent, count),

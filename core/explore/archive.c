@@ -65,6 +65,24 @@ static void learn_lists(archive *self, const job *control)
     json_decref(shared);
 }
 
+/* Whether a seed accuses a target or only splits the targets can hang on a bystander. So each
+ * answer outside a majority counts as a deed too. */
+static void add_minorities(const job *done, deeds *found)
+{
+    comparison answers;
+    compare(done, &answers);
+    target_set all = 0;
+    for (size_t i = 0; i < answers.count; i++)
+        all |= answers.groups[i].targets;
+    for (size_t i = 0; !done->plan->expect && i < answers.count && found->count < MAX_DEEDS; i++) {
+        target_set group = answers.groups[i].targets;
+        if (2 * target_set_size(group) <= target_set_size(all))
+            found->all[found->count++] =
+                (deed){shape_hash(done, (size_t)__builtin_ctzll(group)), .targets = group};
+    }
+    comparison_free(&answers);
+}
+
 /* What the case would show as a mutant, with no rule of its own. */
 static void bare_deeds(const archive *self, const job *written, json_t *input, deeds *found)
 {
@@ -82,6 +100,7 @@ static void bare_deeds(const archive *self, const job *written, json_t *input, d
         twin->results[i].checked = NOT_CHECKED;
     }
     deeds_of(&self->book, twin, found);
+    add_minorities(twin, found);
     job_free(twin);
 }
 
@@ -248,7 +267,7 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
         (kept_case){.place = done->place.of_case,
                     .root = is_seed || parent == SIZE_MAX ? index : corpus_at(kept, parent)->root,
                     .wrong = known_wrong(&self->explained, found),
-                    .ordinary = archive_ordinary(self, done, found) & self->live,
+                    .ordinary = archive_ordinary(self, done, found),
                     .breeds = is_lively(self, done) &&
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
     if (!is_seed && lead_marks(test_case))

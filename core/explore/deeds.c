@@ -32,6 +32,7 @@ static void add_deed(deeds *found, const comparison *answers, const charge *made
     found->all[found->count++] = (deed){
         .key = key,
         .rule = rule_hash(made),
+        .answer = shape_hash(answers->job, (size_t)__builtin_ctzll(made->deviants)),
         .targets = made->deviants,
         .score = made->score,
         .grouped = made->rule ? BY_RULE

@@ -11,8 +11,9 @@ typedef enum {
 } grouping;
 
 typedef struct {
-    uint64_t key;  /* equal for charges of one cause, but for the change */
-    uint64_t rule; /* the hash of a broken rule's words; or 0 */
+    uint64_t key;    /* equal for charges of one cause, but for the change */
+    uint64_t rule;   /* the hash of a broken rule's words; or 0 */
+    uint64_t answer; /* the shape of the first target's */
     target_set targets;
     int score;
     grouping grouped;

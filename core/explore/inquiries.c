@@ -23,6 +23,11 @@ typedef struct slot {
     char *change;
 } slot;
 
+typedef struct {
+    uint64_t input;
+    deed done;
+} renaming;
+
 /* The first target stands for them all. */
 static char *key_of(const deed *done, const char *about)
 {
@@ -95,7 +100,9 @@ void inquiries_suspect(inquiries *self, const job *done, const deeds *found, siz
     for (size_t i = 0; i < found->count; i++) {
         deed open = found->all[i];
         /* What follows from a flaw that the parent shows is that flaw again. */
-        open.targets &= open.is_stall ? ~(target_set)0 : ~corpus_at(&kept->kept, parent)->wrong;
+        target_set wrong = corpus_at(&kept->kept, parent)->wrong;
+        if (!open.is_stall)
+            open.targets = open.needs_others && wrong ? 0 : open.targets & ~wrong;
         open.targets = open.is_pursued ? known_unexplained(&kept->explained, &open, NULL) : 0;
         if (open.targets && !input) {
             input = case_input(done->plan->test_case);
@@ -113,17 +120,23 @@ json_t *inquiry_pair(const inquiry *one)
     return json_array_get(one->steps, json_array_size(one->steps) - 1);
 }
 
+/* Where only the majority judges, any dispute on the ordinary case could tip over by chance. */
+static bool suits(const deed *done, target_set ordinary, target_set wrong)
+{
+    return !(done->targets & ~ordinary) && !(done->needs_others && wrong);
+}
+
 /* The seed if the suspects take it, since it has none of the chance changes of its offspring. */
 static bool begin(inquiries *self, slot *seat, failure *why)
 {
     archive *kept = self->archive;
     const kept_case *parent = corpus_at(&kept->kept, seat->parent);
-    target_set suspects = seat->done.targets & kept->live;
-    bool from_root = !(suspects & ~corpus_at(&kept->kept, parent->root)->ordinary);
+    const kept_case *root = corpus_at(&kept->kept, parent->root);
+    bool from_root = suits(&seat->done, root->ordinary, root->wrong);
     json_t *stored = corpus_read(&kept->kept, from_root ? parent->root : seat->parent, why);
     if (!stored)
         return false;
-    json_t *ordinary = from_root || !(suspects & ~parent->ordinary)
+    json_t *ordinary = from_root || suits(&seat->done, parent->ordinary, parent->wrong)
                            ? heritable_input(kept->driver, stored)
                            : json_deep_copy(archive_nearest_control(kept, seat->faulty));
     inquiry *begun = allocate(sizeof *begun);
@@ -210,6 +223,10 @@ static bool is_explained(const inquiries *self, inquiry *one)
         one->marks = archive_marks(self->archive, json_array_get(pair, SIDE_ORDINARY),
                                    json_array_get(pair, SIDE_FAULTY));
         one->steps_marked = json_array_size(one->steps);
+        uint64_t faulty = hash_input(json_array_get(pair, SIDE_FAULTY));
+        const renaming *others = (const renaming *)one->renamed.data;
+        for (size_t i = 0; i < one->renamed.size / sizeof *others; i++)
+            one->done = others[i].input == faulty ? others[i].done : one->done;
     }
     /* The first pair still has all the changes of the mutant's ancestors. */
     return !json_object_size(one->marks) ||
@@ -281,17 +298,36 @@ bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *j
     return good;
 }
 
+/* A driver words its rules by what else the case holds, so one flaw can break several. The plainest
+ * case names it. Within a line, though, a cut could lead from one flaw to another. */
+static bool keeps_the_fault(inquiry *owner, const deeds *found, const json_t *input)
+{
+    const deed *own = &owner->done, *same = deed_with(found, own->key);
+    if (same && !(own->targets & ~same->targets))
+        return true;
+    for (const deed *other = found->all; other < found->all + found->count; other++) {
+        if (!own->rule || !other->rule || other->score < own->score ||
+            own->targets & ~other->targets || !shrinker_moves_parts(owner->pair))
+            continue;
+        renaming added = {hash_input(input), *other};
+        added.done.targets = own->targets;
+        buffer_add(&owner->renamed, &added, sizeof added);
+        return true;
+    }
+    return false;
+}
+
 void inquiries_take(inquiries *self, inquiry *owner, const job *trial)
 {
+    const archive *kept = self->archive;
     deeds found;
-    deeds_of(&self->archive->book, trial, &found);
+    deeds_of(&kept->book, trial, &found);
     pair_side side = (pair_side)json_integer_at(trial->plan->test_case, "test_id", 0);
-    const deed *same = deed_with(&found, owner->done.key);
-    target_set holding = side == SIDE_ORDINARY ? archive_ordinary(self->archive, trial, &found)
-                         : same                ? same->targets
-                                               : 0;
     json_t *input = case_input(trial->plan->test_case);
-    shrinker_tell(owner->pair, side, input, !(owner->done.targets & ~holding));
+    shrinker_tell(owner->pair, side, input,
+                  side == SIDE_FAULTY ? keeps_the_fault(owner, &found, input)
+                                      : suits(&owner->done, archive_ordinary(kept, trial, &found),
+                                              known_wrong(&kept->explained, &found)));
     json_decref(input);
     owner->awaited--;
 }
@@ -300,6 +336,7 @@ void inquiry_free(void *done)
 {
     inquiry *one = done;
     shrinker_free(one->pair);
+    buffer_free(&one->renamed);
     json_decref(one->keys);
     json_decref(one->steps);
     json_decref(one->marks);

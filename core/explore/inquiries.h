@@ -8,10 +8,11 @@
 #include "triage/shrinker.h"
 
 typedef struct {
-    deed done;     /* its targets are the suspects */
-    json_t *keys;  /* the heritable ones */
-    json_t *steps; /* the shrinker's */
-    json_t *marks; /* of the last step */
+    deed done;      /* its targets are the suspects */
+    json_t *keys;   /* the heritable ones */
+    json_t *steps;  /* the shrinker's */
+    json_t *marks;  /* of the last step */
+    buffer renamed; /* trials that were kept though they break another rule */
     shrinker *pair;
     size_t rounds, awaited, steps_marked;
     struct slot *slot;

@@ -1,7 +1,5 @@
 #include "explore/known.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,7 +148,9 @@ static bool is_explained(const known *self, size_t index, const deed *done, cons
         if (marks && explains(earlier, done, marks))
             return true;
     }
-    return alike >= most_findings[done->grouped] || seeds_show(self, index, done, marks);
+    return alike >= most_findings[done->grouped] || seeds_show(self, index, done, marks) ||
+           (done->needs_others && !done->is_stall &&
+            seeds_show(self, index, &(deed){.key = done->answer}, marks));
 }
 
 target_set known_unexplained(const known *self, const deed *done, const json_t *marks)

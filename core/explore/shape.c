@@ -90,6 +90,11 @@ uint64_t outline_hash(const job *done, size_t target_index)
     return mixed(own.shape, own.rest);
 }
 
+uint64_t shape_hash(const job *done, size_t target_index)
+{
+    return outline_of(done, &done->results[target_index]).shape;
+}
+
 uint64_t behaviour_of(const job *done, target_set counted)
 {
     outline outlines[MAX_TARGETS] = {0};

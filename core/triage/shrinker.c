@@ -74,6 +74,11 @@ json_t *shrinker_next(shrinker *self, pair_side *side)
     return input;
 }
 
+bool shrinker_moves_parts(const shrinker *self)
+{
+    return self->options.moves_parts;
+}
+
 void shrinker_tell(shrinker *self, pair_side side, const json_t *input, bool kept)
 {
     json_object_set_new(self->verdicts, hash_of(side, input).text, json_boolean(kept));

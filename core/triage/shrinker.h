@@ -16,6 +16,8 @@ shrinker *shrinker_new(const json_t *schema, freedom allowed, json_t *steps);
 bool shrinker_advance(shrinker *self, bool has_time);
 /* A new input of this round, or NULL. One that it is told nothing about has failed. */
 json_t *shrinker_next(shrinker *self, pair_side *side);
+/* Whether this round only takes whole parts away, or back. */
+bool shrinker_moves_parts(const shrinker *self);
 void shrinker_tell(shrinker *self, pair_side side, const json_t *input, bool kept);
 void shrinker_free(shrinker *self);
 

@@ -1,6 +1,6 @@
 #include "mutate.h"
 
-#include "message.h"
+#include "plan.h"
 
 #include <stdio.h>
 
@@ -8,7 +8,7 @@
 
 /* One whole request of the mutant's stream. The views are into the stream. */
 typedef struct {
-    cc_plan *plan;
+    cc_plan *making;
     cc_value *mutant;
     cc_bytes stream, whole;
     cc_bytes content; /* all that follows its head */
@@ -17,7 +17,7 @@ typedef struct {
 
 static bool choose_request(chosen_request *chosen)
 {
-    chosen->stream = host->bytes(chosen->plan, host->member(chosen->mutant, "stream"));
+    chosen->stream = host->bytes(chosen->making, host->member(chosen->mutant, "stream"));
     size_t seen = 0;
     message next;
     for (reader in = read_from(chosen->stream); in.rest.size;) {
@@ -27,7 +27,7 @@ static bool choose_request(chosen_request *chosen)
             break;
         /* One with content has more to change. */
         size_t weight = next.traits & (TRAIT(SIZED) | TRAIT(CHUNKED)) ? 3 : 1;
-        if (host->random(chosen->plan, seen += weight) >= weight)
+        if (host->random(chosen->making, seen += weight) >= weight)
             continue;
         chosen->read = next;
         chosen->whole = first_bytes(rest, rest.size - in.rest.size);
@@ -43,7 +43,7 @@ static bool choose_request(chosen_request *chosen)
 static bool replace(const chosen_request *chosen, cc_bytes part, cc_bytes replacement)
 {
     host->set(chosen->mutant, "stream",
-              with_part_replaced(chosen->plan, chosen->stream, part, replacement));
+              with_part_replaced(chosen->making, chosen->stream, part, replacement));
     return true;
 }
 
@@ -69,21 +69,21 @@ static bool add_field(const chosen_request *chosen)
                                          "Content-Type: text/plain\r\n",
                                          "X-A: b\r\n",
                                          "X-A:\r\n"};
-    cc_bytes line = any_piece(chosen->plan, chosen->read.fields, "\n");
-    return replace(chosen, first_bytes(line, 0), text_bytes(PICK(chosen->plan, fields)));
+    cc_bytes line = any_piece(chosen->making, chosen->read.fields, "\n");
+    return replace(chosen, first_bytes(line, 0), text_bytes(PICK(chosen->making, fields)));
 }
 
 static bool change_method(const chosen_request *chosen)
 {
     static const char *const methods[] = {"GET",    "HEAD",    "POST",  "PUT",
                                           "DELETE", "OPTIONS", "PATCH", "TRACE"};
-    return replace(chosen, chosen->read.method, text_bytes(PICK(chosen->plan, methods)));
+    return replace(chosen, chosen->read.method, text_bytes(PICK(chosen->making, methods)));
 }
 
 static bool change_target(const chosen_request *chosen)
 {
     static const char *const targets[] = {"*", "/", "/a?b=c", "http://example.test/a", "/a%20b"};
-    return replace(chosen, chosen->read.target, text_bytes(PICK(chosen->plan, targets)));
+    return replace(chosen, chosen->read.target, text_bytes(PICK(chosen->making, targets)));
 }
 
 /* It shows where the server ended the one before. */
@@ -95,7 +95,7 @@ static bool add_next_request(const chosen_request *chosen)
 static bool repeat_request(const chosen_request *chosen)
 {
     writer copies = {0};
-    for (size_t left = 1 + host->random(chosen->plan, one_in(chosen->plan, 4) ? 12 : 2); left;
+    for (size_t left = 1 + host->random(chosen->making, one_in(chosen->making, 4) ? 12 : 2); left;
          left--)
         put_bytes(&copies, chosen->whole);
     replace(chosen, end_of(chosen->whole), written(&copies));
@@ -111,21 +111,21 @@ static void put_formatted(writer *out, const char *before, size_t number, bool h
     put_bytes(out, text_bytes(text));
 }
 
-static void put_any_body(cc_plan *plan, writer *out, cc_bytes old)
+static void put_any_body(cc_plan *making, writer *out, cc_bytes old)
 {
     static const char *const bodies[] = {"", "a", "\r\n", "0\r\n\r\n", "a\r\nb\n", NEXT_REQUEST};
     static const size_t sizes[] = {9, 10, 15, 16, 26, 100, 255, 256, 1000, 4096};
-    uint64_t sort = host->random(plan, 3);
+    uint64_t sort = host->random(making, 3);
     if (sort < 2)
-        put_bytes(out, sort || !old.size ? text_bytes(PICK(plan, bodies)) : old);
-    for (size_t left = sort == 2 ? PICK(plan, sizes) : 0; left; left--)
+        put_bytes(out, sort || !old.size ? text_bytes(PICK(making, bodies)) : old);
+    for (size_t left = sort == 2 ? PICK(making, sizes) : 0; left; left--)
         put_bytes(out, LITERAL("a"));
 }
 
-static void put_chunks(cc_plan *plan, writer *out, cc_bytes body)
+static void put_chunks(cc_plan *making, writer *out, cc_bytes body)
 {
-    for (size_t cuts = host->random(plan, 3); body.size; cuts -= cuts > 0) {
-        cc_bytes data = first_bytes(body, cuts ? 1 + host->random(plan, body.size) : body.size);
+    for (size_t cuts = host->random(making, 3); body.size; cuts -= cuts > 0) {
+        cc_bytes data = first_bytes(body, cuts ? 1 + host->random(making, body.size) : body.size);
         put_formatted(out, "", data.size, true, "\r\n");
         put_bytes(out, data);
         put_bytes(out, LITERAL("\r\n"));
@@ -145,7 +145,7 @@ static bool is_framing(cc_bytes line)
 static bool reframe(const chosen_request *chosen)
 {
     writer body = {0}, rest = {0};
-    put_any_body(chosen->plan, &body, shown_body(&chosen->read));
+    put_any_body(chosen->making, &body, shown_body(&chosen->read));
     reader fields = read_from(chosen->read.fields);
     for (cc_bytes line; (line = take_line(&fields)).size;) {
         if (is_framing(line))
@@ -153,9 +153,9 @@ static bool reframe(const chosen_request *chosen)
         put_bytes(&rest, line);
         put_bytes(&rest, LITERAL("\r\n"));
     }
-    if (((chosen->read.traits & TRAIT(CHUNKED)) != 0) != one_in(chosen->plan, 3)) {
+    if (((chosen->read.traits & TRAIT(CHUNKED)) != 0) != one_in(chosen->making, 3)) {
         put_bytes(&rest, LITERAL("Transfer-Encoding: chunked\r\n\r\n"));
-        put_chunks(chosen->plan, &rest, written(&body));
+        put_chunks(chosen->making, &rest, written(&body));
     } else {
         put_formatted(&rest, "Content-Length: ", body.size, false, "\r\n\r\n");
         put_bytes(&rest, written(&body));
@@ -179,12 +179,12 @@ static bool add_extension(const chosen_request *chosen)
     for (reader in = read_from(chosen->content); !in.failed;) {
         cc_bytes line = take_line(&in), digits = line;
         uint64_t size = take_digits(&digits, 16);
-        at = !in.failed && one_in(chosen->plan, ++seen) ? end_of(line) : at;
+        at = !in.failed && one_in(chosen->making, ++seen) ? end_of(line) : at;
         if (!size)
             break;
         take_bytes(&in, size + 2);
     }
-    return replace(chosen, at, text_bytes(PICK(chosen->plan, extensions)));
+    return replace(chosen, at, text_bytes(PICK(chosen->making, extensions)));
 }
 
 static bool add_trailer(const chosen_request *chosen)
@@ -199,27 +199,36 @@ static bool add_trailer(const chosen_request *chosen)
     if (!(chosen->read.traits & TRAIT(CHUNKED)))
         return reframe(chosen);
     return replace(chosen, first_bytes(rest_from(chosen->whole, chosen->whole.size - 2), 0),
-                   text_bytes(PICK(chosen->plan, trailers)));
+                   text_bytes(PICK(chosen->making, trailers)));
 }
 
 static bool send_in_two(const chosen_request *chosen)
 {
     size_t cut = (size_t)(chosen->whole.data - chosen->stream.data) + 1 +
-                 host->random(chosen->plan, chosen->whole.size - 1);
+                 host->random(chosen->making, chosen->whole.size - 1);
     cc_value *rest = host->new_bytes(rest_from(chosen->stream, cut));
     host->splice(array_at(chosen->mutant, "later"), 0, 0, rest);
     return replace(chosen, rest_from(chosen->stream, cut), LITERAL(""));
 }
 
-bool mutate_stream(cc_plan *plan, cc_value *mutant, const cc_value *other UNUSED)
+bool mutate_stream(cc_plan *making, cc_value *mutant, const cc_value *other UNUSED)
 {
     static bool (*const changes[])(const chosen_request *) = {
         add_field,   add_field,     add_field,     add_field,      reframe,
         reframe,     reframe,       add_extension, add_extension,  add_trailer,
         add_trailer, change_method, change_target, repeat_request, add_next_request};
-    chosen_request chosen = {plan, mutant, .stream = {0}};
+    chosen_request chosen = {making, mutant, .stream = {0}};
     if (!choose_request(&chosen))
         return false;
     /* Each piece waits for silence, so these are few. */
-    return (one_in(plan, 40) ? send_in_two : PICK(plan, changes))(&chosen);
+    return (one_in(making, 40) ? send_in_two : PICK(making, changes))(&chosen);
+}
+
+bool is_worth_the_wait(const void *prepared)
+{
+    const plan *made = prepared;
+    /* A length that overflows shows only in such a stream. */
+    uint64_t one_in_so_many = made->traits & (TRAIT(HUGE_LENGTH) | TRAIT(HUGE_CHUNK)) ? 2 : 16;
+    return !made->stops_short ||
+           (digest_with(EMPTY_DIGEST, made->stream) >> 32) % one_in_so_many == 0;
 }

@@ -6,5 +6,7 @@
 #include "kit/mutating.h"
 
 mutation mutate_stream;
+/* A stream that stops short costs as much as a hundred others, so only some are sent. */
+bool is_worth_the_wait(const void *prepared);
 
 #endif

@@ -39,6 +39,7 @@ static void count_requests(plan *made, writer *heads)
         made->pieces[at].answers_due += next.extent != NO_MESSAGE && next.extent != INCOMPLETE;
     } while (next.extent == WHOLE && made->request_count <= MAX_REQUESTS);
     made->ends_whole = next.extent == NO_MESSAGE;
+    made->stops_short = next.extent == INCOMPLETE;
     for (size_t i = 1; i < made->piece_count; i++)
         made->pieces[i].answers_due += made->pieces[i - 1].answers_due;
 }

@@ -28,7 +28,7 @@ typedef struct plan {
     size_t request_count; /* whole ones */
     cc_bytes heads;       /* for each request that begins: 1 if it is HEAD */
     trait_set traits;     /* of all requests */
-    bool ends_whole;
+    bool ends_whole, stops_short;
     cc_bytes with_last_request; /* for a stream so plain that no added request can disturb it */
     cc_bytes *script;
     size_t script_count;

@@ -311,4 +311,5 @@ const cc_driver cornercase_driver = {
     .reproduce = reproduce,
     .usual_port = 80,
     .mutate = mutate_stream,
+    .worth_sending = is_worth_the_wait,
 };
