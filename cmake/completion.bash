@@ -33,7 +33,7 @@ _cornercase_words() {
     *,--*,* | targets,new,*) ;;
     targets,targets,* | drivers,drivers,*) awk '/^  [a-z]/ { print $1 }' <<<"$help" ;;
     targets,*) _cornercase_targets ;;
-    run,*) _cornercase_drivers | grep -vx exec ;;
+    run,* | explore,*) _cornercase_drivers | grep -vx exec ;;
     esac
 }
 

@@ -15,7 +15,7 @@ cornercase_embed(cornercase-core ../containers/editions.json
                  report/page/address.js report/page/filters.js report/page/answers.js
                  report/page/exchange.js report/page/finding.js report/page/list.js
                  report/page/matrix.js report/page/coverage.js report/page/pair.js
-                 report/page/chains.js
+                 report/page/chains.js report/page/search.js
                  report/page/tables.js report/page/page.js)
 target_include_directories(cornercase-core PUBLIC . ${PROJECT_SOURCE_DIR}/containers)
 target_link_libraries(cornercase-core PUBLIC cornercase::driver PkgConfig::CORE Threads::Threads

@@ -5,14 +5,13 @@
 #include "explore/leads.h"
 #include "explore/marks.h"
 #include "explore/mutator.h"
-#include "explore/shape.h"
-#include "triage/oddness.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Heavier cases are kept, but not mutated: they are slow, and their mutants hard to read. */
 enum { HEAVIEST_SEED = 1 << 14, HEAVIEST_MUTANT = 1 << 11 };
+enum { MOST_PLAIN_CASES = 32 };
 
 static json_t *observation_of(const result *given)
 {
@@ -36,7 +35,9 @@ target_set archive_ordinary(const archive *self, const job *done, const deeds *f
 {
     target_set ordinary = 0;
     for (size_t i = 0; i < done->target_count; i++)
-        ordinary |= looks_ordinary(self, &done->results[i]) ? target_bit(i) : 0;
+        if (looks_ordinary(self, &done->results[i]) &&
+            (self->marks_refusals || shapes_have(&self->usual, i, shape_hash(done, i))))
+            ordinary |= target_bit(i);
     return ordinary & ~known_wrong(&self->explained, found);
 }
 
@@ -104,25 +105,29 @@ static void bare_deeds(const archive *self, const job *written, json_t *input, d
     job_free(twin);
 }
 
+static void add_plain(archive *self, const job *done, json_t *input, const deeds *found)
+{
+    plain_add(&self->plain, input, archive_ordinary(self, done, found),
+              known_wrong(&self->explained, found));
+}
+
 static void learn_control(archive *self, const job *control)
 {
     json_t *input = heritable_input(self->driver, control->plan->test_case);
-    bool is_ordinary = !covered_by(control->plan->test_case);
+    vocabulary_learn(self->vocabulary, self->driver->case_schema, input);
     deeds found;
     deeds_of(&self->book, control, &found);
     known_add_seed(&self->explained, &found, NULL);
-    if (is_ordinary) {
+    if (!covered_by(control->plan->test_case)) {
+        if (!self->controls++)
+            learn_lists(self, control);
+        shapes_add(&self->usual, control);
         known_add_habits(&self->explained, &found);
         bare_deeds(self, control, input, &found);
         known_add_habits(&self->explained, &found);
+        add_plain(self, control, input, &found);
     }
-    if (!json_array_size(self->controls))
-        learn_lists(self, control);
-    json_t *words = json_object();
-    vocabulary_add(words, input);
-    vocabulary_learn(self->vocabulary, self->driver->case_schema, input);
-    json_array_append_new(self->controls, json_pack("{so so sb}", "input", input, "words", words,
-                                                    "ordinary", is_ordinary));
+    json_decref(input);
 }
 
 static void learn_tokens(json_t *vocabulary, json_t *schema)
@@ -165,7 +170,7 @@ bool archive_open(archive *self, run_folder *run, const list *drivers, failure *
     *self = (archive){.book = {.run = run, .targets = record_roster(&run->record, drivers)},
                       .driver = driver_named(drivers, run->record.targets[0].driver, why),
                       .vocabulary = json_object(),
-                      .controls = json_array(),
+
                       .lists = json_array()};
     for (size_t i = 0; i < run->record.target_count; i++)
         self->live |= run->record.targets[i].set_aside ? 0 : target_bit(i);
@@ -173,6 +178,7 @@ bool archive_open(archive *self, run_folder *run, const list *drivers, failure *
     bool good = self->driver && ledger_open(&self->book, why) &&
                 corpus_open(&self->kept, run, why) && learn_words(self, why) &&
                 run_read_controls(run, &self->book.targets, &controls, why);
+    self->marks_refusals = good && strstr(self->driver->calls.observation_schema, "\"accepted\"");
     for (size_t i = 0; good && i < controls.count; i++)
         learn_control(self, controls.items[i]);
     list_free(&controls, job_free);
@@ -187,11 +193,18 @@ void archive_close(archive *self)
     ledger_free(&self->book);
     list_free(&self->leads, job_free);
     corpus_close(&self->kept);
+    shapes_free(&self->shapes);
+    shapes_free(&self->usual);
     known_free(&self->explained);
     json_decref(self->vocabulary);
-    json_decref(self->controls);
+    plain_free(&self->plain);
     json_decref(self->lists);
     *self = (archive){0};
+}
+
+uint64_t archive_behaviour(const archive *self, const job *done)
+{
+    return behaviour_of(&self->shapes, done, self->live);
 }
 
 json_t *archive_marks(const archive *self, json_t *before, json_t *after)
@@ -202,30 +215,25 @@ json_t *archive_marks(const archive *self, json_t *before, json_t *after)
     return marks;
 }
 
-json_t *archive_nearest_control(const archive *self, const json_t *input)
-{
-    json_t *nearest = NULL, *control;
-    size_t least = SIZE_MAX, i;
-    json_array_foreach (self->controls, i, control) {
-        size_t oddness = oddness_of(json_object_get(control, "words"), input);
-        if (oddness < least && json_is_true(json_object_get(control, "ordinary"))) {
-            nearest = json_object_get(control, "input");
-            least = oddness;
-        }
-    }
-    return nearest;
-}
-
 /* A lead of an earlier search has its own marks. */
 static void learn_seed(archive *self, const job *seed, json_t *input, deeds *found)
 {
     deeds as_written = *found;
     bare_deeds(self, seed, input, found);
-    if (!found->count && !as_written.count)
-        return;
     bool is_light = input_weight(self->driver->case_schema, input) <= HEAVIEST_SEED;
+    if (!found->count && !as_written.count) {
+        if (!self->marks_refusals)
+            shapes_add(&self->usual, seed);
+        /* A suite is mostly of edges, and says which cases are not. */
+        if (is_light && self->plain.all.count < MOST_PLAIN_CASES &&
+            (self->kept.seeds <= MOST_PLAIN_CASES ||
+             json_is_true(json_object_get(seed->plan->test_case, "control"))))
+            add_plain(self, seed, input, found);
+        return;
+    }
+    plain_cases controls = {{self->plain.all.items, self->controls, 0}};
     json_t *marks =
-        is_light ? archive_marks(self, archive_nearest_control(self, input), input) : json_object();
+        is_light ? archive_marks(self, plain_most_alike(&controls, input), input) : json_object();
     json_object_update(marks, lead_marks(seed->plan->test_case));
     known_add_seed(&self->explained, found, marks);
     known_add_seed(&self->explained, &as_written, NULL);
@@ -272,7 +280,8 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
     if (!is_seed && lead_marks(test_case))
         return leads_take(self, done, why);
-    uint64_t behaviour = behaviour_of(done, self->live);
+    shapes_add(&self->shapes, done);
+    uint64_t behaviour = archive_behaviour(self, done);
     self->book.run->record.counts.behaviours += corpus_behaviour(kept, behaviour) != BEHAVIOUR_KEPT;
     corpus_set_behaviour(kept, behaviour, BEHAVIOUR_KEPT);
     return true;

@@ -5,6 +5,8 @@
 
 #include "explore/corpus.h"
 #include "explore/known.h"
+#include "explore/plain.h"
+#include "explore/shape.h"
 
 /* The engine's key on the cases that a search adds: {"from": ID} on a mutant, and what leads.h
  * says on a lead. */
@@ -15,12 +17,17 @@ typedef struct {
     const driver *driver;
     target_set live; /* not set aside */
     corpus kept;
+    shape_sets shapes;
+    /* Of answers to undisputed seeds, where the schema does not say what a refusal is. */
+    shape_sets usual;
+    bool marks_refusals;
     known explained;
     json_t *vocabulary;
-    json_t *controls; /* {"input", "words", "ordinary"} */
-    json_t *lists;    /* the keys of the lists that an ordinary answer fills */
-    list leads;       /* of jobs */
-    FILE *cases;      /* NULL until all that it holds has been taken */
+    plain_cases plain;
+    size_t controls; /* how many of those */
+    json_t *lists;   /* the keys of the lists that an ordinary answer fills */
+    list leads;      /* of jobs */
+    FILE *cases;     /* NULL until all that it holds has been taken */
     long cases_size;
 } archive;
 
@@ -39,9 +46,8 @@ MUST_CHECK bool archive_save(archive *self, failure *why);
 
 /* The targets that take the case as they take an ordinary one, and are not charged. */
 target_set archive_ordinary(const archive *self, const job *done, const deeds *found);
+uint64_t archive_behaviour(const archive *self, const job *done);
 /* Of the change between two inputs. */
 json_t *archive_marks(const archive *self, json_t *before, json_t *after);
-/* Borrowed. */
-json_t *archive_nearest_control(const archive *self, const json_t *input);
 
 #endif

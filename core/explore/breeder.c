@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A parent is read from the folder, which is worth it only for several mutants. */
-enum { LITTER_SIZE = 4, TRIED_SIZE = 1 << 19, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
+enum { LITTER_SIZE = 4, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
 
 typedef struct {
     size_t parent;
@@ -41,16 +41,6 @@ static void set_birth(job *made, const birth *from)
     made->free_tag = birth_free;
 }
 
-/* It forgets as it fills, so an input may be sent again after many others. */
-static bool is_untried(breeder *self, uint64_t hash)
-{
-    self->tried = self->tried ? self->tried : allocate(TRIED_SIZE * sizeof *self->tried);
-    uint32_t *cell = &self->tried[hash % TRIED_SIZE], bits = (uint32_t)(hash >> 32) | 1;
-    bool untried = *cell != bits;
-    *cell = bits;
-    return untried;
-}
-
 /* One that its driver could not rewrite to share a server costs a start of every target. */
 static bool is_affordable(breeder *self, const cc_plan *plan)
 {
@@ -62,11 +52,12 @@ static bool is_affordable(breeder *self, const cc_plan *plan)
 static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, list *jobs,
                        failure *why)
 {
-    if (!mutator_make(&self->maker, next->parent_input, other, &next->made, why))
+    bool is_taken = corpus_at(&self->archive->kept, next->parent)->ordinary;
+    if (!mutator_make(&self->maker, next->parent_input, is_taken, other, &next->made, why))
         return false;
     json_t *input = next->made.input;
     uint64_t hash = input ? hash_input(input) : 0;
-    json_t *test_case = input && is_untried(self, hash)
+    json_t *test_case = input && recent_add(&self->tried, hash)
                             ? case_of_input(self->archive->driver, input, hash, keys)
                             : NULL;
     job *made = NULL;
@@ -192,7 +183,7 @@ static bool take_first(breeder *self, job *done, failure *why)
     deeds found;
     deeds_of(&kept->book, done, &found);
     inquiries_suspect(self->suspicions, done, &found, own->parent, own->parent_input);
-    uint64_t behaviour = behaviour_of(done, kept->live);
+    uint64_t behaviour = archive_behaviour(kept, done);
     if (corpus_behaviour(&kept->kept, behaviour) != BEHAVIOUR_NEW)
         return true;
     /* The engine has seen a crash twice already. */
@@ -205,7 +196,7 @@ static bool take_first(breeder *self, job *done, failure *why)
 static bool take_second(breeder *self, job *done, failure *why)
 {
     const birth *own = done->tag;
-    bool repeats = behaviour_of(done, self->archive->live) == own->behaviour;
+    bool repeats = archive_behaviour(self->archive, done) == own->behaviour;
     target_set changed = 0;
     for (size_t i = 0; !repeats && i < done->target_count; i++)
         changed |= outline_hash(done, i) != own->answers[i] ? target_bit(i) : 0;
@@ -228,6 +219,7 @@ bool breeder_take(breeder *self, job *done, bool is_whole, failure *why)
 void breeder_free(breeder *self)
 {
     list_free(&self->again, birth_free);
-    free(self->tried);
-    self->tried = NULL;
+    mutator_free(&self->maker);
+    free(self->tried.cells);
+    self->tried.cells = NULL;
 }

@@ -13,9 +13,9 @@ typedef struct {
     inquiries *suspicions;
     watch *targets;
     mutator maker;
-    uint32_t *tried; /* some bits of recent inputs' hashes */
-    list again;      /* mutants that seem new, and must show so twice */
-    size_t awaited;  /* mutants that are on their first run */
+    recent tried;
+    list again;     /* mutants that seem new, and must show so twice */
+    size_t awaited; /* mutants that are on their first run */
 } breeder;
 
 /* Adds up to `count` new mutants to `jobs`, after those that are to run again. It adds none only

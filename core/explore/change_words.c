@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SHOWN_SIZE = 70, CHANGES_NAMED = 3 };
+enum { SHOWN_SIZE = 90, LONG_RUN = 12, CHANGES_NAMED = 3 };
 
 typedef struct {
     buffer text;
@@ -14,11 +14,21 @@ typedef struct {
     bool has_other; /* than texts */
 } wording;
 
+/* A long run of one byte is counted: "a[300 times]". */
 static void add_quoted(buffer *out, view text, size_t left_off)
 {
+    buffer brief = {0};
+    for (size_t at = 0, run, end = text.size - left_off; at < end; at += run) {
+        for (run = 1; at + run < end && text.data[at + run] == text.data[at];)
+            run++;
+        buffer_add(&brief, text.data + at, run < LONG_RUN ? run : 1);
+        if (run >= LONG_RUN)
+            buffer_format(&brief, "[%zu times]", run);
+    }
     buffer_add_text(out, "\"");
-    add_escaped(out, text.data, text.size - left_off, SHOWN_SIZE);
+    add_escaped(out, buffer_text(&brief), brief.size, SHOWN_SIZE);
     buffer_add_text(out, "\"");
+    buffer_free(&brief);
 }
 
 static size_t end_size(view text)
@@ -38,7 +48,9 @@ static view lines_around(const buffer *text, size_t start, size_t size)
 static void word_hunk(buffer *out, const edit *found, hunk part)
 {
     const buffer *before = &found->before, *after = &found->after;
-    bool gains = !part.removed && is_whole_lines(after, part.to, part.added);
+    bool gains = !part.removed &&
+                 (is_whole_lines(after, part.to, part.added) ||
+                  (part.added > LONG_RUN && memchr(after->data + part.to, '\n', part.added)));
     if (gains || (!part.added && is_whole_lines(before, part.from, part.removed))) {
         view lines = gains ? (view){after->data + part.to, part.added}
                            : (view){before->data + part.from, part.removed};

@@ -1,11 +1,12 @@
 #include "explore/corpus.h"
 
+#include "explore/shape.h"
+
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DRAWS = 64, SEED_RIVALS = 2, MUTANT_RIVALS = 4 };
+enum { MOST_DRAWS = 64, RIVALS = 2 };
 
 bool corpus_open(corpus *self, const run_folder *run, failure *why)
 {
@@ -65,17 +66,18 @@ static uint64_t promise_of(const kept_case *one)
     return depth * (1 + one->finds) * 4096 / (64 + one->tries);
 }
 
-/* The most promising of a few. SIZE_MAX if none of the range seems to breed. */
-static size_t best_of(const corpus *self, dice *chance, size_t first, size_t count, size_t rivals)
+/* The most promising of a few that breed and, if `taken`, that some target takes. SIZE_MAX if the
+ * range seems to have none. */
+static size_t best_of(const corpus *self, dice *chance, size_t first, size_t count, bool taken)
 {
     size_t best = SIZE_MAX;
-    for (size_t draws = 0; count && rivals && draws < MOST_DRAWS; draws++) {
+    for (size_t draws = 0, rivals = 0; count && rivals < RIVALS && draws < MOST_DRAWS; draws++) {
         size_t next = first + roll(chance, count);
-        if (!corpus_at(self, next)->breeds)
+        const kept_case *one = corpus_at(self, next);
+        if (!one->breeds || (taken && !one->ordinary))
             continue;
-        rivals--;
-        if (best == SIZE_MAX ||
-            promise_of(corpus_at(self, next)) > promise_of(corpus_at(self, best)))
+        rivals++;
+        if (best == SIZE_MAX || promise_of(one) > promise_of(corpus_at(self, best)))
             best = next;
     }
     return best;
@@ -84,35 +86,25 @@ static size_t best_of(const corpus *self, dice *chance, size_t first, size_t cou
 size_t corpus_choose(const corpus *self, dice *chance, bool seeds_only)
 {
     size_t chosen = SIZE_MAX;
-    if (!seeds_only && !roll_one_in(chance, 3))
-        chosen = best_of(self, chance, self->seeds, corpus_size(self) - self->seeds, MUTANT_RIVALS);
+    bool taken = !roll_one_in(chance, 6);
+    if (!seeds_only && roll_one_in(chance, 2))
+        chosen = best_of(self, chance, self->seeds, corpus_size(self) - self->seeds, taken);
     if (chosen == SIZE_MAX)
-        chosen = best_of(self, chance, 0, self->seeds, SEED_RIVALS);
+        chosen = best_of(self, chance, 0, self->seeds, taken);
     return chosen == SIZE_MAX ? roll(chance, self->seeds) : chosen;
-}
-
-typedef struct {
-    char text[17];
-} behaviour_key;
-
-static behaviour_key key_of(uint64_t behaviour)
-{
-    behaviour_key key;
-    snprintf(key.text, sizeof key.text, "%" PRIx64, behaviour);
-    return key;
 }
 
 novelty corpus_behaviour(const corpus *self, uint64_t behaviour)
 {
-    const json_t *kept = json_object_get(self->behaviours, key_of(behaviour).text);
+    const json_t *kept = json_object_get(self->behaviours, key_of_hash(behaviour).text);
     return !kept ? BEHAVIOUR_NEW : json_is_true(kept) ? BEHAVIOUR_KEPT : BEHAVIOUR_ON_TRIAL;
 }
 
 void corpus_set_behaviour(corpus *self, uint64_t behaviour, novelty now)
 {
     if (now == BEHAVIOUR_NEW)
-        json_object_del(self->behaviours, key_of(behaviour).text);
+        json_object_del(self->behaviours, key_of_hash(behaviour).text);
     else
-        json_object_set_new(self->behaviours, key_of(behaviour).text,
+        json_object_set_new(self->behaviours, key_of_hash(behaviour).text,
                             json_boolean(now == BEHAVIOUR_KEPT));
 }

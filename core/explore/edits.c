@@ -50,7 +50,7 @@ static void visit_value(const place *at, const char *path, const char *owner, ed
     bool is_pair = false;
     bool are_texts = add_as_text(&found.before, at->schema, or_default(at, at->before), &is_pair) &&
                      add_as_text(&found.after, at->schema, or_default(at, at->after), &is_pair);
-    found.is_lines |= is_pair;
+    found.is_lines |= is_pair || is_whole_lines(&found.before, 0, found.before.size);
     /* An element that comes or goes is like a line. */
     if (are_texts && !at->key && !found.is_lines && !(at->before && at->after))
         buffer_add_text(at->before ? &found.before : &found.after, "\n");

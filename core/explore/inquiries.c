@@ -11,6 +11,9 @@
 
 enum { MOST_SLOTS = 4096, MOST_OPEN = 24, MOST_ROUNDS = 40, LONGEST_REST = 10, MARK_SIZE = 64 };
 
+enum { SEED_HANDICAP = 2 * EDIT_DISTANCE, MUTANT_HANDICAP = 5 * EDIT_DISTANCE };
+enum { USUAL_TRIALS = 64, FIRST_SHARE = 8 };
+
 /* Suspicions of one deed, one target and one subject are most likely one flaw. So only the smallest
  * waits, and each inquiry doubles the time until the next. */
 typedef struct slot {
@@ -120,25 +123,56 @@ json_t *inquiry_pair(const inquiry *one)
     return json_array_get(one->steps, json_array_size(one->steps) - 1);
 }
 
-/* Where only the majority judges, any dispute on the ordinary case could tip over by chance. */
-static bool suits(const deed *done, target_set ordinary, target_set wrong)
+/* Takes a kept case as the ordinary one if it suits, and is nearer than `distance`. */
+static bool consider(archive *kept, const slot *seat, size_t index, size_t handicap,
+                     size_t *distance, json_t **ordinary, failure *why)
 {
-    return !(done->targets & ~ordinary) && !(done->needs_others && wrong);
+    const kept_case *one = corpus_at(&kept->kept, index);
+    if (!suits_as_ordinary(&seat->done, one->ordinary, one->wrong))
+        return true;
+    json_t *stored = corpus_read(&kept->kept, index, why);
+    if (!stored)
+        return false;
+    json_t *input = heritable_input(kept->driver, stored);
+    size_t own = change_distance(kept->driver->case_schema, input, seat->faulty) + handicap;
+    if (own < *distance) {
+        json_decref(*ordinary);
+        *ordinary = json_incref(input);
+        *distance = own;
+    }
+    json_decref(input);
+    json_decref(stored);
+    return true;
 }
 
-/* The seed if the suspects take it, since it has none of the chance changes of its offspring. */
+/* What the two cases share stays as it is. So the plainer one is taken, unless it is much further.
+ */
+static json_t *choose_ordinary(archive *kept, const slot *seat, failure *why)
+{
+    json_t *ordinary = json_deep_copy(plain_most_alike(&kept->plain, seat->faulty));
+    size_t distance = SIZE_MAX, root = corpus_at(&kept->kept, seat->parent)->root;
+    if (!consider(kept, seat, root, SEED_HANDICAP, &distance, &ordinary, why) ||
+        !consider(kept, seat, seat->parent, MUTANT_HANDICAP, &distance, &ordinary, why)) {
+        json_decref(ordinary);
+        return NULL;
+    }
+    json_t *plain =
+        plain_nearer(&kept->plain, kept->driver->case_schema, &seat->done, seat->faulty, distance);
+    if (!plain)
+        return ordinary;
+    json_decref(ordinary);
+    return json_deep_copy(plain);
+}
+
 static bool begin(inquiries *self, slot *seat, failure *why)
 {
     archive *kept = self->archive;
-    const kept_case *parent = corpus_at(&kept->kept, seat->parent);
-    const kept_case *root = corpus_at(&kept->kept, parent->root);
-    bool from_root = suits(&seat->done, root->ordinary, root->wrong);
-    json_t *stored = corpus_read(&kept->kept, from_root ? parent->root : seat->parent, why);
-    if (!stored)
+    json_t *stored = corpus_read(&kept->kept, seat->parent, why);
+    json_t *ordinary = stored ? choose_ordinary(kept, seat, why) : NULL;
+    if (!ordinary) {
+        json_decref(stored);
         return false;
-    json_t *ordinary = from_root || suits(&seat->done, parent->ordinary, parent->wrong)
-                           ? heritable_input(kept->driver, stored)
-                           : json_deep_copy(archive_nearest_control(kept, seat->faulty));
+    }
     inquiry *begun = allocate(sizeof *begun);
     *begun = (inquiry){seat->done, heritable_keys(stored),
                        json_pack("[[oo]]", ordinary, json_deep_copy(seat->faulty)), .slot = seat};
@@ -207,7 +241,8 @@ static bool begin_some(inquiries *self, size_t allowance, failure *why)
         slot *seat = due.items[i];
         seat->is_first = !was_pursued(self, &seat->done, "");
         /* The first inquiry into a deed is likely to explain many that wait. */
-        if ((seat->is_first || self->spent + self->open.count * MARK_SIZE < allowance) &&
+        size_t limit = seat->is_first ? FIRST_SHARE * allowance : allowance;
+        if (self->spent + self->open.count * USUAL_TRIALS < limit &&
             !has_open_twin(self, &seat->done))
             good = begin(self, seat, why);
     }
@@ -325,9 +360,10 @@ void inquiries_take(inquiries *self, inquiry *owner, const job *trial)
     pair_side side = (pair_side)json_integer_at(trial->plan->test_case, "test_id", 0);
     json_t *input = case_input(trial->plan->test_case);
     shrinker_tell(owner->pair, side, input,
-                  side == SIDE_FAULTY ? keeps_the_fault(owner, &found, input)
-                                      : suits(&owner->done, archive_ordinary(kept, trial, &found),
-                                              known_wrong(&kept->explained, &found)));
+                  side == SIDE_FAULTY
+                      ? keeps_the_fault(owner, &found, input)
+                      : suits_as_ordinary(&owner->done, archive_ordinary(kept, trial, &found),
+                                          known_wrong(&kept->explained, &found)));
     json_decref(input);
     owner->awaited--;
 }

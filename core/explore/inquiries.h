@@ -34,8 +34,8 @@ typedef struct {
 void inquiries_suspect(inquiries *self, const job *done, const deeds *found, size_t parent,
                        json_t *before);
 /* Adds the next round's trials to `jobs`, each tagged with its inquiry. New inquiries begin while
- * fewer than `allowance` trials were spent, and on any deed that has had none. Without `has_time`,
- * none begins, and the others end where they are. */
+ * fewer than `allowance` trials were spent, or some times that for a deed that has had none.
+ * Without `has_time`, none begins, and the others end where they are. */
 MUST_CHECK bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *jobs,
                                   failure *why);
 void inquiries_take(inquiries *self, inquiry *owner, const job *trial);

@@ -1,5 +1,7 @@
 #include "explore/known.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,11 +119,39 @@ static bool has_trigger(const json_t *marks, const json_t *wanted)
     return false;
 }
 
+static bool has_line(const json_t *marks, const json_t *line)
+{
+    const char *mark;
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about)
+        if (json_has_text(json_object_get(about, "lines"), text_or(json_string_value(line), "")))
+            return true;
+    return false;
+}
+
+/* A shrunk case needs the lines that it has left, however they came about. */
+static bool has_all_lines(const json_t *marks, json_t *earlier)
+{
+    size_t count = 0, i;
+    const char *mark;
+    json_t *about, *line;
+    json_object_foreach (earlier, mark, about) {
+        json_array_foreach (json_object_get(about, "lines"), i, line) {
+            if (!has_line(marks, line))
+                return false;
+            count++;
+        }
+    }
+    return count;
+}
+
 static bool explains(const entry *earlier, const deed *done, const json_t *marks)
 {
     bool same_deed = earlier->done.key == done->key;
     if (!same_deed && (earlier->done.score < done->score || done->is_stall))
         return false;
+    if (has_all_lines(marks, earlier->marks))
+        return true;
     bool same_size = json_object_size(earlier->marks) == json_object_size(marks);
     const char *mark;
     json_t *about;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "explore/edits.h"
+#include "explore/shape.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -29,8 +30,30 @@ static void lower_word(char word[LONGEST_WORD], view text)
     word[i] = '\0';
 }
 
+/* Spaces, colons and the lengths of long runs do not count. */
+static hash_key line_key(view line)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0, run = 0; i < line.size; i++) {
+        run = i && line.data[i] == line.data[i - 1] ? run + 1 : 0;
+        if (run < MANY_DIGITS && (!line.data[i] || !strchr(" :\r\n", line.data[i])))
+            hash = hash_bytes(hash, line.data + i, 1);
+    }
+    return key_of_hash(hash);
+}
+
+static void learn_lines(void *vocabulary, const edit *found)
+{
+    for (size_t at = 0; at < found->after.size; at += line_around(&found->after, at).size)
+        json_object_set_new(vocabulary, line_key(line_around(&found->after, at)).text, json_true());
+}
+
 void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input)
 {
+    place *whole = schema ? change_between(schema, NULL, input) : NULL;
+    if (whole)
+        each_edit(whole, learn_lines, vocabulary);
+    place_free(whole);
     buffer text = {0};
     add_flattened(&text, schema, input);
     for (size_t at = 0; at < text.size;) {
@@ -48,6 +71,7 @@ typedef struct {
     json_t *marks;
     const json_t *vocabulary;
     const edit *found;
+    json_t *lines;
 } marking;
 
 /* Where in a line a change is: "Host: a" has the fields 0 and 1, and "GET /a HTTP/1.1" 0 to 2. */
@@ -62,7 +86,8 @@ static position position_in(const marking *self, view line, size_t offset)
     size_t first = 0;
     while (first < line.size && line.data[first] != ' ' && line.data[first] != ':')
         first++;
-    bool is_row = self->found->is_lines || !self->found->at->key;
+    bool is_row = self->found->is_lines || !self->found->at->key ||
+                  memchr(buffer_text(&self->found->before), ' ', self->found->before.size);
     if (is_row)
         lower_word(at.name, line);
     if (!json_object_get(self->vocabulary, at.name))
@@ -87,8 +112,8 @@ static void add_mark(const marking *self, const position *at, const char *trigge
     char *mark =
         format_text("%s%s %s%s: %s", path, found->owner, odd ? "" : at->name, field, trigger);
     json_object_set_new(self->marks, mark + strspn(mark, " :"),
-                        json_pack("{ss ss sb sb}", "subject", subject, "trigger", trigger, "odd",
-                                  odd, "named", named));
+                        json_pack("{ss ss sb sb sO}", "subject", subject, "trigger", trigger, "odd",
+                                  odd, "named", named, "lines", self->lines));
     free(mark);
     free(subject);
     free(field);
@@ -261,21 +286,39 @@ static void mark_value(const marking *self)
     buffer_free(&trigger);
 }
 
+static json_t *unusual_lines(const json_t *vocabulary, const buffer *text)
+{
+    json_t *lines = json_array();
+    for (size_t at = 0; at < text->size && json_array_size(lines) < MOST_LINES_MARKED;) {
+        view line = line_around(text, at);
+        char name[LONGEST_WORD];
+        lower_word(name, line);
+        hash_key key = line_key(line);
+        if ((json_object_get(vocabulary, name) || word_size(line) >= LONGEST_WORD) &&
+            memchr(line.data, ' ', line.size) && !json_object_get(vocabulary, key.text))
+            json_array_append_new(lines, json_string(key.text));
+        at += line.size;
+    }
+    return lines;
+}
+
 static void mark_edit(void *context, const edit *found)
 {
     marking *self = context;
     self->found = found;
+    self->lines = unusual_lines(self->vocabulary, &found->after);
     hunk hunks[MAX_HUNKS];
     size_t count = hunks_between(&found->before, &found->after, hunks);
     for (size_t i = 0; i < count; i++)
         (is_binary(found) ? mark_octets : mark_hunk)(self, hunks[i]);
     if (!count)
         mark_value(self);
+    json_decref(self->lines);
 }
 
 json_t *marks_of(const place *change, const json_t *vocabulary)
 {
-    marking self = {json_object(), vocabulary, NULL};
+    marking self = {json_object(), vocabulary, NULL, NULL};
     each_edit(change, mark_edit, &self);
     return self.marks;
 }

@@ -4,15 +4,16 @@
 
 #include "case/change.h"
 
-/* Adds the lower-case words of an input to `vocabulary`, an object, as keys. Only those are kept in
- * marks, so that there are few marks however many words a search makes up. */
+/* Adds the lower-case words and the lines of an input to `vocabulary`, an object, as keys. Only
+ * those are kept in marks, so that there are few marks however many words a search makes up. */
 void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input);
 
 /* An object. Each key is a mark, such as "field 1 by ':': control byte", and has
  *   "subject"  the line or member that it is in,
  *   "trigger"  what is put there or taken away,
  *   "odd"      true if that is a byte that cannot be printed,
- *   "named"    true if the mark names its line or member. */
+ *   "named"    true if the mark names its line or member,
+ *   "lines"    hashes of the value's lines that have a known name, and that no seed has. */
 json_t *marks_of(const place *change, const json_t *vocabulary);
 /* The keys, sorted and joined. To free(). */
 char *marks_text(const json_t *marks);

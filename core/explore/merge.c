@@ -50,7 +50,7 @@ static bool is_news(const archive *kept, const job *stored)
     if (corpus_find(&kept->kept, json_object_get(test_case, "test_id")) != SIZE_MAX)
         return false;
     if (!marks)
-        return corpus_behaviour(&kept->kept, behaviour_of(stored, kept->live)) == BEHAVIOUR_NEW;
+        return corpus_behaviour(&kept->kept, archive_behaviour(kept, stored)) == BEHAVIOUR_NEW;
     deed shown = lead_deed(&kept->book.targets, test_case);
     target_set suspects = known_unexplained(&kept->explained, &shown, marks);
     lead_set_suspects(test_case, &kept->book.targets, suspects);

@@ -5,6 +5,7 @@
 #include "case/change.h"
 #include "case/test_case.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { KIND_SCALAR = TEXT_KINDS, KIND_LIST, KIND_OBJECT, KIND_OF_DRIVER };
@@ -122,6 +123,7 @@ typedef struct {
     mutator *mutator;
     dice *chance;
     json_t *other;
+    bool avoids_repeats;
 } changing;
 
 static json_t *any_element(dice *chance, const json_t *array)
@@ -240,7 +242,8 @@ static size_t change_text(const changing *self, const spot *at, const json_t *ea
     if (json_array_size(tokens) &&
         !bytes_add(&token, any_element(self->chance, tokens), &checked_at_load))
         buffer_resize(&token, 0);
-    text_order order = {self->chance, &bytes, &donor, &token, 0, 0, 0};
+    text_order order = {self->chance, &bytes, &donor, &token,
+                        .made = self->avoids_repeats ? &self->mutator->changes : NULL};
     if (typed_bytes(schema, earlier, &before)) {
         common_ends(&before, &bytes, &order.focus_start, &order.focus_end);
         order.focus_end = bytes.size - order.focus_end;
@@ -325,22 +328,27 @@ static bool is_held_back(mutator *self, size_t kind)
            roll(&self->chance, stalls < made * RAREST_KIND ? stalls : made * RAREST_KIND) >= made;
 }
 
-bool mutator_make(mutator *self, const json_t *parent, json_t *other, mutant *made, failure *why)
+bool mutator_make(mutator *self, const json_t *parent, bool is_taken, json_t *other, mutant *made,
+                  failure *why)
 {
-    static const size_t stack_sizes[] = {1, 1, 1, 1, 1, 2, 2, 2, 2, MOST_STACKED};
-    changing work = {self, &self->chance, other};
+    static const size_t stack_sizes[] = {1, 1, 1, 1, 1, 1, 2, 2, 2, MOST_STACKED};
+    changing work = {self, &self->chance, other, false};
     *made = (mutant){json_deep_copy(parent),
                      .kind_count = stack_sizes[roll(&self->chance, COUNT_OF(stack_sizes))]};
     bool good = true, wanted = true;
     for (size_t i = 0; good && wanted && i < made->kind_count; i++) {
         /* A flaw in a part that no seed has takes two steps: the part, and an edge of it. */
         bool follows_up = i > 0 && !roll_one_in(&self->chance, 3), by_driver = false;
-        if (self->driver->calls.mutate && !follows_up && roll_one_in(&self->chance, 3))
+        if (self->driver->calls.mutate && !follows_up &&
+            roll(&self->chance, 5) < (i + 1 < made->kind_count ? 3 : 1))
             good = driver_mutate(self->driver, made->input, other, &self->chance, &by_driver, why);
+        /* Beside a second chance change, a change may never be read. */
+        work.avoids_repeats = is_taken && i + 1 == made->kind_count;
         made->kinds[i] = by_driver || !good
                              ? KIND_OF_DRIVER
                              : change_by_schema(&work, made->input, follows_up ? parent : NULL);
         wanted = !is_held_back(self, made->kinds[i]);
+        is_taken &= by_driver;
     }
     if (!good || !wanted || json_equal(made->input, parent)) {
         json_decref(made->input);
@@ -355,4 +363,10 @@ void mutator_learn(mutator *self, const mutant *sent, bool stalled)
         return;
     self->kinds[sent->kinds[0]].made++;
     self->kinds[sent->kinds[0]].stalled += stalled;
+}
+
+void mutator_free(mutator *self)
+{
+    free(self->changes.cells);
+    self->changes.cells = NULL;
 }

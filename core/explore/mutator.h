@@ -13,6 +13,7 @@ typedef struct {
     const driver *driver;
     const json_t *tokens; /* beside the schema's; an array, or NULL */
     dice chance;
+    recent changes;
     struct {
         size_t made, stalled;
     } kinds[MUTATION_KINDS];
@@ -25,10 +26,12 @@ typedef struct {
 
 /* A new object with the case's keys that a mutant inherits from its driver. */
 json_t *heritable_input(const driver *owner, const json_t *test_case);
-/* `other` is an input to take parts from. Fails only if the driver crashes. */
-MUST_CHECK bool mutator_make(mutator *self, const json_t *parent, json_t *other, mutant *made,
-                             failure *why);
+/* `other` is an input to take parts from. `is_taken`: some target takes the parent, so that a
+ * change to it is likely to be read. Fails only if the driver crashes. */
+MUST_CHECK bool mutator_make(mutator *self, const json_t *parent, bool is_taken, json_t *other,
+                             mutant *made, failure *why);
 /* Kinds that often leave a target waiting, or dead, are then made less often. */
 void mutator_learn(mutator *self, const mutant *sent, bool stalled);
+void mutator_free(mutator *self);
 
 #endif

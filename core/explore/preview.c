@@ -12,8 +12,8 @@ static bool print_mutant(mutator *maker, const json_t *inputs, size_t *printed, 
     size_t count = json_array_size(inputs);
     const json_t *parent = json_array_get(inputs, roll(&maker->chance, count));
     mutant made;
-    if (!mutator_make(maker, parent, json_array_get(inputs, roll(&maker->chance, count)), &made,
-                      why))
+    if (!mutator_make(maker, parent, true, json_array_get(inputs, roll(&maker->chance, count)),
+                      &made, why))
         return false;
     if (!made.input)
         return true;
@@ -50,5 +50,6 @@ bool preview_mutants(const list *plans, const json_t *tokens, uint64_t seed, siz
         vain = printed == before ? vain + 1 : 0;
     }
     json_decref(inputs);
+    mutator_free(&maker);
     return good && file_flush(out, "standard output", why);
 }

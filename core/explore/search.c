@@ -12,7 +12,7 @@
 
 /* A generation is made from what was known when the last but one had come back. So the targets
  * always have work, and nothing that is made depends on how quickly they did it. */
-enum { GENERATIONS_IN_FLIGHT = 2, FIRST_GENERATION = 32, LARGEST_GENERATION = 1536, GROWTH = 6 };
+enum { GENERATIONS_IN_FLIGHT = 2, FIRST_GENERATION = 32, LARGEST_GENERATION = 1536, GROWTH = 12 };
 /* Shrinking gets one trial for so many mutants, and some more to begin and to end with. */
 enum { MUTANTS_A_TRIAL = 8, FIRST_TRIALS = 256, LAST_TRIALS = 2048, LEAST_OVERTIME = 10 };
 /* Confirming restarts servers, so pairs wait for one another: this many generations at most. */

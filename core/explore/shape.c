@@ -2,10 +2,13 @@
 
 #include "triage/difference.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Longer lists count as this long, and only their first elements have a shape. */
 enum { LONGEST_LIST = 3, ELEMENTS_SHAPED = 2 };
+enum { MOST_SHAPES = 1024 };
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
@@ -95,7 +98,35 @@ uint64_t shape_hash(const job *done, size_t target_index)
     return outline_of(done, &done->results[target_index]).shape;
 }
 
-uint64_t behaviour_of(const job *done, target_set counted)
+hash_key key_of_hash(uint64_t hash)
+{
+    hash_key key;
+    snprintf(key.text, sizeof key.text, "%" PRIx64, hash);
+    return key;
+}
+
+void shapes_add(shape_sets *known, const job *kept)
+{
+    for (size_t i = 0; i < kept->target_count; i++) {
+        json_t **own = &known->of_target[i];
+        *own = *own ? *own : json_object();
+        if (json_object_size(*own) < MOST_SHAPES)
+            json_object_set_new(*own, key_of_hash(shape_hash(kept, i)).text, json_true());
+    }
+}
+
+bool shapes_have(const shape_sets *known, size_t target_index, uint64_t shape)
+{
+    return json_object_get(known->of_target[target_index], key_of_hash(shape).text);
+}
+
+void shapes_free(shape_sets *known)
+{
+    for (size_t i = 0; i < MAX_TARGETS; i++)
+        json_decref(known->of_target[i]);
+}
+
+uint64_t behaviour_of(const shape_sets *known, const job *done, target_set counted)
 {
     outline outlines[MAX_TARGETS] = {0};
     uint64_t behaviour = 0, crashes = 0;
@@ -109,7 +140,9 @@ uint64_t behaviour_of(const job *done, target_set counted)
         outlines[i] = twin < i ? outlines[twin] : outline_of(done, &done->results[i]);
         while (like < i && memcmp(&outlines[like], &outlines[i], sizeof(outline)) != 0)
             like++;
-        behaviour = mixed(mixed(behaviour, outlines[i].shape), like);
+        bool is_other = json_object_size(known->of_target[i]) == MOST_SHAPES &&
+                        !shapes_have(known, i, outlines[i].shape);
+        behaviour = mixed(mixed(behaviour, is_other ? 0 : outlines[i].shape), like);
         crashes |= done->results[i].kind == OUTCOME_CRASHED ? target_bit(i) : 0;
     }
     /* Whatever the others did, so that a target that often crashes does not fill the corpus. */

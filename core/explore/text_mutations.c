@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "explore/shape.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,15 +11,35 @@
 
 #define ANY_OF(order, array) ((array)[roll((order)->chance, COUNT_OF(array))])
 
-enum { MOST_BYTES_SCANNED = 2048, LONGEST_RUN = 70000 };
+enum { MOST_BYTES_SCANNED = 2048, LONGEST_RUN = 70000, CONTEXT_SIZE = 3, MOST_RETRIES = 12 };
 
 typedef struct {
     size_t start, end;
 } range;
 
+/* The same line is in many cases, and its edges need trying only in one or two of them. */
+static uint64_t hash_in_context(const buffer *bytes, range old, const void *data, size_t size)
+{
+    const char *text = buffer_text(bytes), *line = memrchr(text, '\n', old.start);
+    size_t start = line ? (size_t)(line - text) + 1 : 0, name = start;
+    while (name < bytes->size && (isalnum((unsigned char)text[name]) || text[name] == '-'))
+        name++;
+    size_t from = old.start > CONTEXT_SIZE ? old.start - CONTEXT_SIZE : 0;
+    size_t to = old.end + CONTEXT_SIZE < bytes->size ? old.end + CONTEXT_SIZE : bytes->size;
+    uint64_t hash = hash_bytes(0, text + start, name - start);
+    hash = hash_bytes(hash_bytes(hash, text + from, old.start - from), text + old.start,
+                      to - old.start);
+    return hash_bytes(hash + old.end - old.start, data, size);
+}
+
+/* It leaves the bytes alone if the change is to be another. */
 static void replace(text_order *order, range old, const void *data, size_t size)
 {
     buffer *bytes = order->bytes, made = {0};
+    order->is_stale =
+        order->made && !recent_add(order->made, hash_in_context(bytes, old, data, size));
+    if (order->is_stale)
+        return;
     buffer_add(&made, buffer_text(bytes), old.start);
     buffer_add(&made, data, size);
     buffer_add(&made, buffer_text(bytes) + old.end, bytes->size - old.end);
@@ -361,18 +382,31 @@ static void replace_all(text_order *order)
     replace(order, (range){0, order->bytes->size}, buffer_text(other), other->size);
 }
 
+/* These come first in the table. */
+enum { MUTATIONS_WITHIN_LINES = 10 };
 enum { ONE_LINE, LINES, BINARY, FORM_COUNT };
 
 static const struct {
     void (*change)(text_order *order);
     unsigned weights[FORM_COUNT];
 } mutations[TEXT_MUTATION_COUNT] = {
-    {insert_byte, {24, 26, 8}},  {replace_byte, {8, 8, 8}}, {drop_bytes, {8, 6, 8}},
-    {insert_word, {8, 7, 4}},    {replace_word, {8, 5, 0}}, {change_number, {8, 10, 0}},
+    {insert_byte, {40, 50, 8}},  {replace_byte, {8, 8, 8}}, {drop_bytes, {8, 6, 8}},
+    {insert_word, {8, 7, 4}},    {replace_word, {8, 5, 0}}, {change_number, {12, 14, 0}},
     {change_case, {3, 3, 0}},    {stretch, {4, 4, 3}},      {enclose, {3, 3, 0}},
     {change_octets, {1, 1, 30}}, {repeat_line, {0, 3, 1}},  {drop_line, {0, 2, 0}},
     {move_line, {0, 2, 0}},      {splice_line, {0, 10, 0}}, {change_line_end, {1, 4, 0}},
     {cross, {1, 3, 2}},          {cut_short, {2, 1, 3}},    {replace_all, {6, 0, 3}}};
+
+static size_t choose_mutation(dice *chance, size_t form)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < TEXT_MUTATION_COUNT; i++)
+        total += mutations[i].weights[form];
+    size_t chosen = 0;
+    for (uint64_t left = roll(chance, total); left >= mutations[chosen].weights[form]; chosen++)
+        left -= mutations[chosen].weights[form];
+    return chosen;
+}
 
 size_t mutate_text(text_order *order)
 {
@@ -381,11 +415,13 @@ size_t mutate_text(text_order *order)
     size_t form = !is_text(bytes)                          ? BINARY
                   : memchr(bytes->data, '\n', bytes->size) ? LINES
                                                            : ONE_LINE;
-    size_t chosen = 0, total = 0;
-    for (size_t i = 0; i < TEXT_MUTATION_COUNT; i++) {
-        total += mutations[i].weights[form];
-        chosen = roll(order->chance, total) < mutations[i].weights[form] ? i : chosen;
+    recent *made = order->made;
+    size_t chosen = 0;
+    for (size_t tries = 0; !tries || order->is_stale; tries++) {
+        chosen = choose_mutation(order->chance, form);
+        order->made = chosen < MUTATIONS_WITHIN_LINES && tries < MOST_RETRIES ? made : NULL;
+        order->is_stale = false;
+        mutations[chosen].change(order);
     }
-    mutations[chosen].change(order);
     return chosen;
 }

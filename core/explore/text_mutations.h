@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/dice.h"
+#include "explore/recent.h"
 
 typedef struct {
     dice *chance;
@@ -12,7 +13,10 @@ typedef struct {
     const buffer *token; /* a word of the protocol; it may be empty */
     /* Where the change is to be; an empty range is anywhere. */
     size_t focus_start, focus_end;
+    /* The changes within a line that were made lately, in whichever case. Others are preferred. */
+    recent *made;      /* or NULL */
     size_t changed_at; /* is set */
+    bool is_stale;     /* its own */
 } text_order;
 
 enum { TEXT_MUTATION_COUNT = 18 };

@@ -162,7 +162,10 @@ static change change_of_finding(const json_t *found, const json_t *current, cons
     const json_t *accepting = entry;
     size_t unaccepted = count_new_claims(found, current, accepted, &names, &accepting);
     change made = {.kind = CHANGE_NEW};
-    if (entry) {
+    /* Each search comes upon a bug by another case. */
+    if (entry && json_object_get(json_object_get(found, "lead"), "explored")) {
+        made.kind = CHANGE_NONE;
+    } else if (entry) {
         buffer_resize(&names, 0);
         bool spread = unaccepted && json_object_get(entry, "test_ids") &&
                       count_further_cases(current, entry, &names);
@@ -206,11 +209,11 @@ static bool describe_new_answers(const json_t *entry, const json_t *answers, buf
 
 /* "Fixed" needs evidence: a finding also goes missing with its case, or with the other targets. */
 static change change_of_missing(const json_t *entry, const json_t *answers, const json_t *standing,
-                                bool complete)
+                                const run_folder *run)
 {
     json_t *claims = claims_of(entry), *unused;
     const json_t *successor = NULL;
-    bool tested = complete;
+    bool tested = run_is_complete(run);
     const char *key;
     json_object_foreach (claims, key, unused) {
         tested &= json_is_string(json_object_get(answers, key));
@@ -230,6 +233,8 @@ static change change_of_missing(const json_t *entry, const json_t *answers, cons
                         has_evidence ? "" : "not in this run; the entry names no answer to check");
     } else if (answered_otherwise)
         made.kind = CHANGE_FIXED;
+    else if (run->record.search.is_on)
+        made.kind = CHANGE_UNTESTED; /* a search does not report what its seeds show */
     else
         buffer_add_text(&detail, "no longer a finding, though the answer is the same");
     made.detail = detail.size ? buffer_take(&detail) : NULL;
@@ -297,8 +302,7 @@ bool changes_find(change_set *changes, const json_t *stored, const dossier *now,
     }
     json_array_foreach (changes->entries, i, entry)
         if (!json_object_get(present, json_text_at(entry, "id", "")))
-            add_change(changes,
-                       change_of_missing(entry, answers, standing, run_is_complete(now->run)));
+            add_change(changes, change_of_missing(entry, answers, standing, now->run));
     json_decref(standing);
     json_decref(present);
     json_decref(accepted);

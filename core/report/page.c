@@ -129,7 +129,7 @@ static bool write_evidence(page *self, const char *name,
     return good;
 }
 
-static bool add_chain(void *items, json_t *line, failure *why)
+static bool add_line(void *items, json_t *line, failure *why)
 {
     (void)why;
     page_list_add(items, json_incref(line));
@@ -142,8 +142,16 @@ static bool write_chains(page *self, failure *why)
     page_add_chain_exchanges(&items, self->facts->findings);
     close_list(self, "chain_exchanges", &items);
     items = open_list(self, "chains", USUAL_ROOM / 2);
-    bool good = run_file_each(self->facts->run, RUN_CHAINS, add_chain, &items, why);
+    bool good = run_file_each(self->facts->run, RUN_CHAINS, add_line, &items, why);
     close_list(self, "chains", &items);
+    return good;
+}
+
+static bool write_progress(page *self, failure *why)
+{
+    page_list items = open_list(self, "progress", USUAL_ROOM / 8);
+    bool good = run_file_each(self->facts->run, RUN_PROGRESS, add_line, &items, why);
+    close_list(self, "progress", &items);
     return good;
 }
 
@@ -174,7 +182,7 @@ static bool write_data(page *self, failure *why)
     write_coverage(self);
     write_baseline(self);
     write_findings(self);
-    bool good = write_record(self, why) && write_chains(self, why) &&
+    bool good = write_record(self, why) && write_chains(self, why) && write_progress(self, why) &&
                 write_evidence(self, "reproductions", page_add_reproductions, why) &&
                 write_evidence(self, "pairs", page_add_pairs, why) &&
                 write_list(self, "limits", USUAL_ROOM, limits_to_show(facts, why));
@@ -188,8 +196,8 @@ bool page_write(const dossier *facts, const json_t *coverage, const change_set *
                 failure *why)
 {
     static const char *const scripts[] = {
-        parts_js, address_js, filters_js, answers_js,  exchange_js, pair_js, finding_js,
-        list_js,  matrix_js,  chains_js,  coverage_js, tables_js,   page_js};
+        parts_js, address_js, filters_js, answers_js, exchange_js, pair_js,   finding_js,
+        list_js,  matrix_js,  chains_js,  search_js,  coverage_js, tables_js, page_js};
     FILE *file = run_replacement_open(facts->run, "report.html", why);
     if (!file)
         return false;

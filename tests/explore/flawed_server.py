@@ -7,6 +7,7 @@ import os
 import random
 import re
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -19,20 +20,21 @@ FLAWS = {
     "length-unit-separator": "The byte 0x1f after a length is dropped.",
     "chunk-size-suffix": "A chunk's size may end in L.",
     "name-nbsp": "The byte 0xa0 after a field's name is dropped.",
-    "trailer-length": "A Content-Length trailer field makes that many more bytes part of the body.",
+    "trailer-length": "A Content-Length of 5 among the trailer fields costs the body's last byte.",
     "long-name-cut": "A field's name is cut after 17 bytes if it has over 60.",
     "coding-in-parentheses": "(chunked) is chunked.",
     "delete-has-no-body": "The framing fields of a DELETE are ignored.",
     "length-eight-bits": "A length of exactly 256 is 0.",
     "extension-del": "A chunk's line ends at a DEL in a quoted extension.",
-    "host-tilde-twice": "A second Host is allowed if it is in capitals.",
+    "name-unchecked": "Whatever a name should not hold is dropped from it.",
+    "host-in-capitals": "A second Host is allowed if it is in capitals.",
 }
 MANNERS = {
-    "slow": "Each answer takes 50 ms.",
-    "flaky": "One answer in three is a refusal.",
-    "crash": "A target with a ~ in it ends the process.",
-    "frail": "Any request with a field that the seeds lack ends the process.",
+    "slow": "It answers one request at a time, and each takes 50 ms.",
+    "flaky": "One request in three is refused, but for the driver's own and its first control.",
+    "frail": "A request with a field whose name begins with X- ends the process.",
 }
+TURN = threading.Lock()
 
 
 class FlawedReader(Reader):
@@ -40,6 +42,8 @@ class FlawedReader(Reader):
         name, colon, value = line.partition(b":")
         if "length-unit-separator" in self.on and name.lower() == b"content-length":
             value = value.removesuffix(b"\x1f")
+        if "name-unchecked" in self.on:
+            name = re.sub(rb"[^!-~]|[\"(),/;<=>?@[\\\]{}]", b"", name)
         if "name-nbsp" in self.on:
             name = name.removesuffix(b"\xa0")
         if "long-name-cut" in self.on and len(name) > 60 and name.replace(b"-", b"").isalnum():
@@ -50,7 +54,7 @@ class FlawedReader(Reader):
 
     def fields(self, in_head=True):
         fields = super().fields(in_head)
-        if "host-tilde-twice" in self.on and any(name == b"Host" for name, _ in fields):
+        if "host-in-capitals" in self.on and any(name == b"Host" for name, _ in fields):
             return [field for field in fields if field[0] != b"HOST"]
         return fields
 
@@ -74,12 +78,17 @@ class FlawedReader(Reader):
             message.body = message.body[:-1]
 
 
+def is_plain(request):
+    return request.target.startswith(b"/cornercase-") or request.target == b"/a?b=c"
+
+
 def answer(request):
     if "slow" in switches:
-        time.sleep(0.05)
-    if "flaky" in switches and random.randrange(3) == 0 and request.target != b"/cornercase-last":
+        with TURN:
+            time.sleep(0.05)
+    if "flaky" in switches and random.randrange(3) == 0 and not is_plain(request):
         raise Refusal(503)
-    if "crash" in switches and b"~" in request.target:
+    if "frail" in switches and any(name.startswith(b"X-") for name, _ in request.fields):
         os._exit(1)
     return echo(request)
 

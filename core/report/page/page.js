@@ -5,6 +5,7 @@ const VIEWS = [
   { name: "scorecard", title: "Scorecard", render: scorecardView },
   { name: "matrix", title: "Matrix", filtered: true, render: matrixView },
   data.chains.length > 0 && { name: "chains", title: "Chains", render: chainsView },
+  data.progress.length > 0 && { name: "progress", title: "Progress", render: searchView },
   { name: "coverage", title: "Coverage", render: coverageView },
   data.limits.length > 0 && { name: "limits", title: "Limits", render: limitsView },
   data.baseline && { name: "baseline", title: "Baseline", render: baselineView },
@@ -12,6 +13,7 @@ const VIEWS = [
   { name: "terms", title: "Terms", render: termsView },
 ].filter(Boolean);
 
+const isSearch = "tried" in data.run.counts;
 const chosenView = () => VIEWS.find(({ name }) => name === address.place) ?? VIEWS[0];
 let shownHref; // of the view with its filters, whichever finding is open
 
@@ -46,7 +48,9 @@ function showFunnel() {
   const { counts } = data.run;
   const stages = [
     [data.coverage.constraint_count || null, "constraints", "rules of the specification"],
-    [counts.cases_run ?? 0, "cases", "inputs at a rule's edge"],
+    [counts.tried, "mutants", "cases that the search made up"],
+    [counts.behaviours, "behaviours", "ways for the targets to answer"],
+    [counts.cases_run ?? 0, "cases", isSearch ? "seeds and kept mutants" : "inputs at a rule's edge"],
     [counts.anomalies ?? 0, "anomalies", "cases with unlike or wrong answers"],
     [counts.findings ?? 0, "findings", "anomalies, grouped by cause"],
     [data.high_scores, "worth reporting", "findings that score 8 or more of 10"],
@@ -72,10 +76,15 @@ function showHeader() {
   document.title = visible(`CornerCase: ${about}`);
   byId("about").append(visible(`${about} · ${day} · version ${version}`));
   const notices = [
-    status !== "complete" && "The run was stopped early, and its findings are unconfirmed.",
+    status !== "complete" &&
+      (isSearch
+        ? "The search was stopped early."
+        : "The run was stopped early, and its findings are unconfirmed."),
     options?.shard_count > 1 && `This is shard ${options.shard} of ${options.shard_count}.`,
     ...data.targets.map(
-      ({ name, error }) => error && `The target ${name} was left out; see Targets.`,
+      ({ name, error, set_aside }) =>
+        (error && `The target ${name} was left out; see Targets.`) ||
+        (set_aside && `The target ${name} was set aside: ${set_aside}.`),
     ),
     data.left_out.findings > 0 &&
       `This page holds the best ${figure(data.findings.length)} findings; findings.jsonl has all.`,

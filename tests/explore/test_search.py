@@ -1,0 +1,188 @@
+"""A search on the strict echo server and on flawed ones."""
+
+import json
+import re
+import signal
+
+import pytest
+from explore.searching import FOUR, echo_server, explore, explore_arguments, kept, titles
+from fakes import start, wait_until
+from own.describing import at_port, describe
+from support import Run, cornercase, read_lines, run, write_lines
+
+# Broad enough for a few hundred mutants to meet.
+EASY = "delete-has-no-body", "name-unchecked"
+COUNT = 1000
+
+
+def two_servers(folder):
+    return [*echo_server(folder, "strict"), *echo_server(folder, "flawed", *EASY)]
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    return two_servers(tmp_path_factory.mktemp("servers"))
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory, servers):
+    return explore(tmp_path_factory.mktemp("search"), FOUR, *servers, "--cases", COUNT)
+
+
+def name_finding(search):
+    (found,) = [f for f in search.findings if "field name that is not a token" in f["title"]][:1]
+    return found
+
+
+def test_a_flaw_is_found_as_a_pair_and_only_its_server_is_accused(search):
+    assert {name for finding in search.findings for name in finding["targets"]} == {"flawed"}
+    found = name_finding(search)
+    assert found["confirmed"] and f"Found, score 5: {found['title']}" in search.stderr
+    ordinary, faulty = (
+        json.loads((search.path / side / f"{found['id']}.json").read_text())["stream"]
+        for side in ("ordinary", "minimal")
+    )
+    assert faulty == found["lead"]["stream"] != ordinary
+    assert len(ordinary) < 60
+
+
+def test_the_folder_holds_behaviours_and_not_cases_tried(search):
+    counts, cases = search.record["counts"], kept(search)
+    assert counts["tried"] == COUNT and counts["seeds"] == 4
+    mutants = [case for case in cases if "from" in case.get("explored", {})]
+    assert 10 < len(mutants) < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
+    assert any(case["explored"]["from"].startswith("mutant-") for case in mutants)
+    assert len(search.results) == 2 * len(cases) == 2 * counts["cases"]
+    last = read_lines(search.path / "progress.jsonl")[-1]
+    assert (last["tried"], last["behaviours"]) == (COUNT, counts["behaviours"])
+    assert f"Tried {COUNT} mutants of 4 seeds" in search.stdout
+
+
+def test_the_same_seed_and_count_give_the_same_cases(tmp_path, servers, search):
+    again = explore(tmp_path, FOUR, *servers, "--cases", COUNT, "--jobs", 1)
+    assert kept(again) == kept(search) and titles(again) == titles(search)
+
+
+def test_the_folder_is_an_ordinary_run(tmp_path, search):
+    found = name_finding(search)
+    replayed = cornercase("replay", search.path, found["id"], "--target", "flawed").stdout
+    assert "not a token" in replayed
+    baseline = tmp_path / "baseline.json"
+    cornercase("report", search.path, "--offline", "--write-baseline", baseline)
+    assert list((search.path / "drafts").glob(f"{found['id']}*"))
+    cornercase("report", search.path, "--offline", "--baseline", baseline)
+    cornercase("report", search.path, "--offline", "--fail-on", "any", status=1)
+
+
+def test_what_the_seeds_show_is_not_reported_again(tmp_path, servers, search):
+    again = explore(tmp_path, search.path / "cases.jsonl", *servers, "--cases", COUNT // 2)
+    assert again.record["counts"]["seeds"] == len(kept(search))
+    assert not {f["kind"] for f in again.findings} & {f["kind"] for f in search.findings}
+    as_suite = run(tmp_path, search.path / "cases.jsonl", *servers)
+    assert name_finding(search)["id"] in {finding["id"] for finding in as_suite.findings}
+
+
+def test_without_feedback_only_seeds_are_parents(tmp_path, servers):
+    blind = explore(tmp_path, FOUR, *servers, "--cases", 200, "--no-feedback")
+    parents = {case.get("explored", {}).get("from") for case in kept(blind)} - {None}
+    assert parents and parents <= {case["test_id"] for case in read_lines(FOUR)}
+
+
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [(signal.SIGKILL, -9), pytest.param(signal.SIGINT, 130, marks=pytest.mark.long)],
+)
+def test_a_stopped_search_keeps_its_findings_and_goes_on(tmp_path, servers, stop, status):
+    with start(explore_arguments(tmp_path, FOUR, *servers, "--time", 600, name="s")) as process:
+        announced = next(line for line in process.stdout if line.startswith("Found"))
+        wait_until(lambda: list((tmp_path / "s/minimal").glob("*.json")))
+        process.send_signal(stop)
+        process.stdout.read()
+    assert process.returncode == status
+    stopped = Run(tmp_path / "s")
+    assert announced.split(": ", 1)[1].strip() in titles(stopped)
+    cornercase("report", stopped.path, "--offline", status=130)
+    counted = kept(stopped)[: stopped.record["counts"]["cases"]]
+    with open(stopped.path / "cases.jsonl", "a") as cases:
+        cases.write('{"test_id": "half a li')
+
+    assert "explore --resume" in cornercase("run", "--resume", "--out", stopped.path, status=2).stderr
+    total = stopped.record["counts"]["tried"] + 100
+    cornercase("explore", "--resume", "--out", stopped.path, "--cases", total)
+    resumed = Run(stopped.path)
+    assert resumed.record["counts"]["tried"] == total
+    assert kept(resumed)[: len(counted)] == counted
+    assert set(titles(stopped)) <= set(titles(resumed))
+    assert len(resumed.results) == 2 * len(kept(resumed))
+
+
+def test_shards_search_apart_and_merge(tmp_path, servers):
+    shards = [
+        explore(tmp_path, FOUR, *servers, "--cases", 300, "--shard", f"{n}/2", name=f"shard{n}")
+        for n in (1, 2)
+    ]
+    assert kept(shards[0]) != kept(shards[1])
+    cornercase("merge", *(shard.path for shard in shards), "--out", tmp_path / "merged")
+    merged = Run(tmp_path / "merged")
+    behaviours = [shard.record["counts"]["behaviours"] for shard in shards]
+    assert max(behaviours) < merged.record["counts"]["behaviours"] < sum(behaviours)
+    assert merged.record["counts"]["tried"] == 600
+    assert all(name_finding(shard) for shard in shards)
+    assert set(titles(shards[0])) <= set(titles(merged))
+    assert len(merged.findings) < sum(len(shard.findings) for shard in shards)
+    assert all((merged.path / "ordinary" / f"{f['id']}.json").exists() for f in merged.findings)
+    cornercase("report", merged.path, "--offline")
+
+
+@pytest.mark.parametrize(
+    ("manner", "reason"),
+    [
+        ("flaky", "it is flaky"),
+        pytest.param("slow", "it is slow", marks=pytest.mark.long),
+        pytest.param("frail", "crash", marks=pytest.mark.long),
+    ],
+)
+def test_a_target_with_bad_manners_is_set_aside(tmp_path, manner, reason):
+    options = [*echo_server(tmp_path, "strict"), *echo_server(tmp_path, "other")]
+    done = explore(tmp_path, FOUR, *options, *echo_server(tmp_path, manner, manner), "--cases", 600)
+    aside = {t["name"]: t["set_aside"] for t in done.record["targets"] if "set_aside" in t}
+    assert list(aside) == [manner] and reason in aside[manner]
+    assert f"{manner} was set aside" in done.stdout
+    assert done.record["counts"]["tried"] == 600 and len(kept(done)) < 120
+    assert [f["harm"] for f in done.findings][:1] == (["crash"] if manner == "frail" else [])
+    cornercase("report", done.path, "--offline")
+
+
+def test_a_running_server_needs_an_option(tmp_path):
+    options = describe(tmp_path, "live", driver="http-stream", **at_port(1))
+    assert "--allow-address" in explore(tmp_path, FOUR, *options, status=2).stderr
+    assert not (tmp_path / "search").exists()
+
+
+def test_one_driver_is_searched_at_a_time(tmp_path):
+    assert "one driver" in explore(tmp_path, FOUR, "smtp", status=2).stderr
+
+
+def mutants(*arguments):
+    return [json.loads(line) for line in cornercase("explore", *arguments).stdout.splitlines()]
+
+
+@pytest.mark.parametrize("driver", ["http", "http-stream", "http2", "smtp", "dns", "bgp", "quic"])
+def test_mutants_have_nothing_that_judges(driver):
+    made = mutants(driver, "--print", 300)
+    judging = {"expect", "level", "cites", "tag", "topic", "if_broken", "expected_result"}
+    assert len(made) == 300 and not any(judging & case.keys() for case in made)
+    assert made == mutants(driver, "--print", 300) != mutants(driver, "--print", 300, "--seed", 2)
+
+
+def test_a_grammars_words_are_put_in(tmp_path):
+    (tmp_path / "words.abnf").write_text('word = "xyzzy" / "plugh"\n')
+    made = mutants(FOUR, "--print", 500, "--grammar", tmp_path / "words.abnf")
+    assert re.search("xyzzy|plugh", json.dumps(made))
+
+
+def test_a_part_that_is_marked_keep_is_kept(tmp_path):
+    files = {"files": ["a.txt"], "symlinks": {"b": "a.txt"}}
+    seed = {"test_id": 1, "driver": "http", "filesystem": files, "target": "/b"}
+    made = mutants(write_lines(tmp_path / "seed.jsonl", [seed]), "--print", 300)
+    assert len(made) == 300 and all(case["filesystem"] == files for case in made)
