@@ -106,7 +106,9 @@ def test_a_stopped_search_keeps_its_findings_and_goes_on(tmp_path, servers, stop
     with open(stopped.path / "cases.jsonl", "a") as cases:
         cases.write('{"test_id": "half a li')
 
-    assert "explore --resume" in cornercase("run", "--resume", "--out", stopped.path, status=2).stderr
+    assert (
+        "explore --resume" in cornercase("run", "--resume", "--out", stopped.path, status=2).stderr
+    )
     total = stopped.record["counts"]["tried"] + 100
     cornercase("explore", "--resume", "--out", stopped.path, "--cases", total)
     resumed = Run(stopped.path)
