@@ -46,6 +46,8 @@ static void leave(cc_exchange *exchange, dialogue *talk)
     bool is_cut_short = talk->in_message || unanswered(talk).size, is_plain = !talk->plan->observed;
     host->observe(exchange, "code", integer_or_null(code != NO_CODE, (uint64_t)code));
     host->note(exchange, "reply", host->new_bytes(first_bytes(talk->reply.last_line, NOTED_SIZE)));
+    if (talk->plan->observed & EXTENSIONS && !talk->greeted)
+        host->observe(exchange, "extensions", host->new_array());
     if (talk->plan->observed & SYNTAX)
         host->observe(exchange, "syntax_error", host->new_boolean(blames_syntax(&talk->reply)));
     talk->unsure |= is_cut_short || code / 100 == 3;
@@ -80,24 +82,34 @@ static void send_step(cc_exchange *exchange, dialogue *talk)
     talk->step_answered = false;
 }
 
+static bool is_message_after_refusal(const dialogue *talk, const step *at)
+{
+    cc_bytes text = rest_from(first_bytes(talk->plan->stream, at->end), talk->answered);
+    cc_bytes end = LITERAL("\r\n.\r\n");
+    return talk->data_refused && at->kind == LINE && text.size >= end.size &&
+           same_bytes(rest_from(text, text.size - end.size), end);
+}
+
+/* A case of plain commands sends a message even after a refused DATA, and takes one reply for it.
+ */
+static bool has_step_left(const dialogue *talk)
+{
+    return talk->steps_sent < talk->plan->step_count &&
+           !(talk->plan->observed &&
+             is_message_after_refusal(talk, &talk->plan->steps[talk->steps_sent]));
+}
+
 static void go_on(cc_exchange *exchange, dialogue *talk)
 {
     host->restart_clock(exchange);
-    if (!is_owed_a_reply(talk) && talk->steps_sent < talk->plan->step_count)
+    if (!is_owed_a_reply(talk) && has_step_left(talk))
         send_step(exchange, talk);
     if (talk->stage != SENDING || is_owed_a_reply(talk))
         return;
-    if (talk->steps_sent < talk->plan->step_count)
+    if (has_step_left(talk))
         host->set_timer(exchange, DIALOGUE_TIMER, PAUSE_US);
     else
         leave(exchange, talk);
-}
-
-static bool is_message_after_refusal(const dialogue *talk)
-{
-    cc_bytes rest = unanswered(talk), end = LITERAL("\r\n.\r\n");
-    return talk->data_refused && current_step(talk)->kind == LINE && rest.size >= end.size &&
-           same_bytes(rest_from(rest, rest.size - end.size), end);
 }
 
 /* What the reply at hand answers. */
@@ -106,7 +118,7 @@ static request take_request(dialogue *talk)
     request taken = next_request(talk);
     size_t waiting = unanswered(talk).size;
     if (taken.kind == INCOMPLETE || current_step(talk)->kind == STARTTLS ||
-        is_message_after_refusal(talk)) {
+        is_message_after_refusal(talk, current_step(talk))) {
         talk->unsure |= taken.size != waiting;
         taken.size = waiting;
     }
@@ -178,8 +190,7 @@ static void hold_reply(dialogue *talk, bool ends_chunks)
 static void on_reply(cc_exchange *exchange, dialogue *talk)
 {
     host->cancel_timer(exchange, DIALOGUE_TIMER);
-    while (talk->stage == SENDING && !is_owed_a_reply(talk) &&
-           talk->steps_sent < talk->plan->step_count)
+    while (talk->stage == SENDING && !is_owed_a_reply(talk) && has_step_left(talk))
         send_step(exchange, talk);
     if (talk->stage != SENDING)
         return;
@@ -229,8 +240,6 @@ void dialogue_start(cc_exchange *exchange, dialogue *talk, const plan *what)
     talk->plan = what;
     talk->codes = host->new_array();
     talk->replies = what->observed & REPLIES ? host->new_array() : NULL;
-    if (what->observed & EXTENSIONS)
-        host->observe(exchange, "extensions", host->new_array());
     host->connect(exchange, SERVER, "server", CC_STREAM);
 }
 
@@ -307,12 +316,15 @@ void dialogue_end(cc_exchange *exchange, dialogue *talk)
         accuse_of_replies(exchange, talk);
     if (is_answered && counts)
         host->observe(exchange, "unasked", host->new_integer(talk->unasked));
+    /* What load can cut short must not be taken for all that the server offers. */
+    bool is_whole = talk->stage == OVER && (is_answered || talk->answered);
+    void (*keep)(cc_exchange *, const char *, cc_value *) = is_whole ? host->observe : host->note;
     if (counts)
-        host->observe(exchange, "codes", talk->codes);
+        keep(exchange, "codes", talk->codes);
     else
         host->release(talk->codes);
     if (talk->replies)
-        host->observe(exchange, "replies", talk->replies);
+        keep(exchange, "replies", talk->replies);
     host->release(talk->held_code);
     host->release(talk->held_lines);
     writer_free(&talk->reply.text);

@@ -1,6 +1,7 @@
 /* Changes that need SMTP's shape: parameters, paths, message lines, and where writes begin. */
 #include "mutate.h"
 
+#include "plan.h"
 #include "request.h"
 
 /* A command of the mutant, or the bytes of a step that has any. */
@@ -208,4 +209,39 @@ bool mutate(cc_plan *plan, cc_value *mutant, const cc_value *other)
                                     add_false_end, pipeline_last_two, split_last_write,
                                     send_in_chunks};
     return PICK(plan, all)(plan, mutant, other);
+}
+
+/* A lenient server may take such a line for the command, and then rightly wait for data. */
+static bool may_ask_for_data(const request *asked)
+{
+    if (asked->kind != COMMAND || same_but_for_case(asked->line, LITERAL("DATA")))
+        return false;
+    for (cc_bytes rest = asked->line; rest.size; rest = rest_from(rest, 1))
+        if (begins_with(rest, "DATA") || begins_with(rest, "BDAT"))
+            return true;
+    return false;
+}
+
+/* It reads the case as a server would that refuses nothing. */
+bool worth_sending(const void *prepared)
+{
+    const plan *what = prepared;
+    bool in_message = false, has_quit = false;
+    size_t at = 0;
+    for (const step *each = what->steps; each < what->steps + what->step_count; each++) {
+        cc_bytes sent = first_bytes(what->stream, each->end);
+        size_t before = at;
+        for (request asked; (asked = first_request(rest_from(sent, at), in_message, true)).size;) {
+            at += asked.size;
+            bool is_last = at == what->stream.size;
+            if (has_quit ||
+                (may_ask_for_data(&asked) && (!is_last || has_word(asked.line, "BDAT"))))
+                return false;
+            in_message = same_but_for_case(asked.line, LITERAL("DATA"));
+            has_quit = begins_with(asked.line, "QUIT");
+        }
+        if (at == before && each->kind != RAW)
+            return false;
+    }
+    return true;
 }

@@ -4,5 +4,6 @@
 #include "kit/mutating.h"
 
 mutation mutate;
+bool worth_sending(const void *prepared);
 
 #endif

@@ -123,4 +123,5 @@ const cc_driver cornercase_driver = {
     .on_end = on_end,
     .usual_port = 25,
     .mutate = mutate,
+    .worth_sending = worth_sending,
 };

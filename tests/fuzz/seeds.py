@@ -6,7 +6,7 @@ import struct
 from binascii import hexlify
 
 from asyncio_harness import expand
-from fuzz import quic_peer
+from fuzz import quic_peer, smtp_peer
 from grammar import test_reading as abnf_texts
 from http_stream.streams import whole_stream
 from http_stream.strict_reader import LENIENCIES, reading
@@ -95,6 +95,9 @@ def stream_replies():
 
 
 def replies(folder, driver):
+    if driver == "smtp":
+        written = [scene(*each, settings={"mailbox": True}) for each in smtp_peer.sessions()]
+        return recorded_replies(folder, driver) + written
     if driver == "http-stream":
         return stream_replies()
     if driver == "exec":

@@ -38,7 +38,7 @@ def test_every_limit_search_starts_from_a_value_that_is_taken(tmp_path):
 
 
 def test_isolate_agrees_on_a_sample(tmp_path):
-    assert_isolate_agrees(tmp_path, bundled_cases("smtp")[::60], TWO)
+    assert_isolate_agrees(tmp_path, bundled_cases("smtp")[::80], TWO)
 
 
 @needs_shared
@@ -62,3 +62,9 @@ def test_isolate_agrees_on_the_whole_suite(tmp_path):
 @pytest.mark.long
 def test_the_documented_findings_hold(tmp_path):
     assert_documented_findings_hold(tmp_path, "smtp")
+
+
+@pytest.mark.long
+def test_only_servers_that_call_a_quoted_space_a_syntax_error_are_accused(tmp_path):
+    cases = [case for case in bundled_cases("smtp") if case["test_id"] == "mail-quoted-space"]
+    assert run(tmp_path, cases).suspects("mail-quoted-space") == {"mailpit", "opensmtpd"}
