@@ -94,7 +94,7 @@ void add_fault(connection *link, breach what);
 void read_sent(connection *link, cc_bytes bytes);
 /* Adds the client's errors that show only once the server has sent all it will. */
 void add_late_breaches(connection *link);
-/* Returns how many bytes it used. */
+/* Reads one frame, so that it makes no difference which came together. Returns its size, or 0. */
 size_t read_received(connection *link, cc_bytes data);
 
 #endif

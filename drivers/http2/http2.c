@@ -325,9 +325,10 @@ static size_t read_frames(cc_exchange *exchange, session *state, cc_bytes data)
     }
     bool had_failed = has_failed(link);
     size_t used = read_received(link, data);
-    state->is_inside_frame = used < data.size;
-    if (state->arrivals++ == 0)
+    state->is_inside_frame = !used;
+    if (!state->arrivals)
         state->first_arrival_us = host->now();
+    state->arrivals += !used || used == data.size;
     if (state->arrivals > USUAL_ARRIVALS &&
         host->now() - state->first_arrival_us > LONGEST_ANSWER_US)
         link->trouble = "the server's frames do not end";

@@ -215,12 +215,11 @@ static void read_frame(connection *link, frame *next)
 size_t read_received(connection *link, cc_bytes data)
 {
     reader in = read_from(data);
-    size_t used = 0;
-    for (frame next; !link->trouble && (next = take_frame(&in), !in.failed);) {
-        used = data.size - in.rest.size;
-        read_frame(link, &next);
-        if (link->server.frames > MOST_FRAMES || link->server.block.size > MOST_DECODED)
-            link->trouble = "the server's frames do not end";
-    }
-    return used;
+    frame next = take_frame(&in);
+    if (in.failed)
+        return 0;
+    read_frame(link, &next);
+    if (link->server.frames > MOST_FRAMES || link->server.block.size > MOST_DECODED)
+        link->trouble = "the server's frames do not end";
+    return data.size - in.rest.size;
 }

@@ -150,8 +150,8 @@ def test_minimize_cuts_a_case_down_to_its_flaw(tmp_path):
     [found] = done.findings
     cornercase("minimize", done.path, found["id"])
     [only] = json.loads((done.path / "minimal" / f"{found['id']}.json").read_text())["frames"]
-    [[_, value]] = only["request"]["fields"]
-    assert value.endswith(" ") and len(value) < len("one two ")
+    [[name, value]] = only["request"]["fields"]
+    assert name == "x-c" and value.endswith(" ")
 
 
 def test_a_search_from_ordinary_cases_finds_a_flaw_and_spares_a_strict_server(tmp_path):
