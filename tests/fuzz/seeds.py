@@ -6,7 +6,7 @@ import struct
 from binascii import hexlify
 
 from asyncio_harness import expand
-from fuzz import quic_peer, smtp_peer
+from fuzz import http2_peer, quic_peer, smtp_peer
 from grammar import test_reading as abnf_texts
 from http_stream.streams import whole_stream
 from http_stream.strict_reader import LENIENCIES, reading
@@ -94,7 +94,17 @@ def stream_replies():
         yield scene(case, events, settings={"upstream": True, "next": True})
 
 
+def http2_replies():
+    """The harness has no TLS."""
+    short = (c for c in bundled_cases("http2") if len(as_json(c)) < 1200)
+    for case in spread([c for c in short if not {"tls", "alpn"} & c.keys()], 100):
+        for events, settings in http2_peer.dialogues():
+            yield scene(case, events, settings=settings)
+
+
 def replies(folder, driver):
+    if driver == "http2":
+        return http2_replies()
     if driver == "smtp":
         written = [scene(*each, settings={"mailbox": True}) for each in smtp_peer.sessions()]
         return recorded_replies(folder, driver) + written

@@ -23,6 +23,7 @@ LEAST_SHARE_OF_LINES = 0.5
 PARSERS = {
     "replies-http": "http/response.c http/answer.c http/faults.c http/ranges.c",
     "replies-http-stream": "http-stream/answers.c http-stream/upstream.c http-stream/passed_on.c",
+    "replies-http2": "http2/frame.c http2/received.c http2/section.c http2/judge.c http2/proxy.c",
     "replies-smtp": "smtp/reply.c smtp/request.c smtp/dialogue.c smtp/mailbox.c smtp/mail.c "
     "smtp/header.c",
     "replies-dns": "dns/exchange.c dns/response.c dns/message.c dns/record_text.c dns/faults.c",
@@ -32,6 +33,7 @@ PARSERS = {
     "quic/response.c quic/ticket.c",
     "replies-exec": "exec/exec.c",
     "cases-http": "http/request.c case/sweep.c case/stencil.c case/limit_search.c target/site.c",
+    "cases-http2": "http2/plan.c http2/hpack.c http2/sent.c",
     "cases-smtp": "smtp/plan.c case/schema.c case/expect.c",
     "cases-dns": "dns/name.c dns/zone.c dns/rename.c dns/query.c dns/query_records.c dns/dig.c",
     "cases-bgp": "bgp/script.c bgp/topology.c bgp/as_path.c bgp/prefix.c",
