@@ -79,6 +79,19 @@ static void list_ends(list *options, size_t count)
     }
 }
 
+/* Each other set-up costs a start of the servers. */
+static void spare_set_up(const place *at, bool is_kept, list *places)
+{
+    is_kept |= json_object_get(at->schema, "mutants") != NULL;
+    size_t left = 0;
+    for (size_t i = 0; is_kept && i < places->count; i++)
+        if (places->items[i] != at)
+            places->items[left++] = places->items[i];
+    places->count = is_kept ? left : places->count;
+    for (size_t i = 0; i < at->parts.count; i++)
+        spare_set_up(at->parts.items[i], is_kept, places);
+}
+
 static void list_for_mutant(candidates *made)
 {
     if (made->way == WAY_RETOUCH) {
@@ -87,6 +100,8 @@ static void list_for_mutant(candidates *made)
         retouches_list_undoing(made->change, &made->all);
     } else {
         change_list_places(made->change, (move)made->way, NULL, &made->places);
+        if (made->way == MOVE_DROP)
+            spare_set_up(made->change, false, &made->places);
         list_ends(&made->all, made->way == MOVE_DROP ? made->places.count : 0);
         list_spans(&made->all, made->places.count);
     }
@@ -163,6 +178,12 @@ json_t *candidates_apply(candidates *from, const list *chosen, pair_size *size)
 {
     bool is_cut = from->way >= MOVE_COUNT && from->way < WAY_RETOUCH;
     json_t *faulty = json_array_get(from->pair, 1), *pair = pair_with(from, chosen);
+    if (!size && !json_equal(json_array_get(pair, 0), json_array_get(pair, 1)))
+        return pair;
+    if (!size) {
+        json_decref(pair);
+        return NULL;
+    }
     place *change = change_of(from->schema, pair);
     *size = size_of(change, from->way);
     /* A value that is cut into what the two share, or to nothing, is a new reason to refuse. */

@@ -41,7 +41,8 @@ typedef struct {
 /* Borrows the pair. `turn` counts the ways from 0. */
 void candidates_list(candidates *made, const json_t *schema, json_t *pair, const freedom *allowed,
                      size_t turn);
-/* A new pair, which takes all the chosen options and may be invalid. NULL if it is no smaller. */
+/* A new pair, which takes all the chosen options and may be invalid. NULL if it is no smaller.
+ * Measuring is slow, and is left out if `size` is NULL. */
 json_t *candidates_apply(candidates *from, const list *chosen, pair_size *size);
 /* Leaves it empty. */
 void candidates_free(candidates *done);

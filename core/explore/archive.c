@@ -195,6 +195,7 @@ void archive_close(archive *self)
     corpus_close(&self->kept);
     shapes_free(&self->shapes);
     shapes_free(&self->usual);
+    deed_memo_free(&self->memo);
     known_free(&self->explained);
     json_decref(self->vocabulary);
     plain_free(&self->plain);

@@ -22,6 +22,7 @@ typedef struct {
     shape_sets usual;
     bool marks_refusals;
     known explained;
+    deed_memo memo;
     json_t *vocabulary;
     plain_cases plain;
     size_t controls; /* how many of those */

@@ -181,7 +181,7 @@ static bool take_first(breeder *self, job *done, failure *why)
         return true;
     }
     deeds found;
-    deeds_of(&kept->book, done, &found);
+    deeds_recall(&kept->memo, &kept->book, done, &found);
     inquiries_suspect(self->suspicions, done, &found, own->parent, own->parent_input);
     uint64_t behaviour = archive_behaviour(kept, done);
     if (corpus_behaviour(&kept->kept, behaviour) != BEHAVIOUR_NEW)

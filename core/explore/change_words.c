@@ -54,6 +54,8 @@ static void word_hunk(buffer *out, const edit *found, hunk part)
     if (gains || (!part.added && is_whole_lines(before, part.from, part.removed))) {
         view lines = gains ? (view){after->data + part.to, part.added}
                            : (view){before->data + part.from, part.removed};
+        if (gains && has_namesake(found, lines))
+            buffer_add_text(out, "a second ");
         if (end_size(lines) == lines.size)
             buffer_add_text(out, "an empty line");
         else

@@ -30,6 +30,16 @@ typedef struct {
 } deeds;
 
 void deeds_of(const ledger *book, const job *done, deeds *found);
+
+/* Charging costs several times as much as sending, and most mutants get answers that others got
+ * before. Starts zeroed. */
+typedef struct {
+    struct remembered *cells;
+} deed_memo;
+
+void deeds_recall(deed_memo *memo, const ledger *book, const job *done, deeds *found);
+void deed_memo_free(deed_memo *memo);
+
 /* NULL if there is none. */
 const deed *deed_with(const deeds *found, uint64_t key);
 uint64_t rule_hash(const charge *made);

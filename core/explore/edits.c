@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* A name and its value read as the line that they make. False for anything but texts. */
 static bool add_as_text(buffer *out, const json_t *schema, json_t *value, bool *is_pair)
@@ -43,14 +44,15 @@ static json_t *or_default(const place *at, json_t *value)
     return value || !at->key ? value : json_object_get(at->schema, "default");
 }
 
-static void visit_value(const place *at, const char *path, const char *owner, edit_visitor *visit,
-                        void *context)
+static void visit_value(const place *at, const place *whole, const char *path, const char *owner,
+                        edit_visitor *visit, void *context)
 {
-    edit found = {at, path, owner, .is_lines = at->form == FORM_LINES};
+    edit found = {at, whole, path, owner, .is_lines = false};
     bool is_pair = false;
     bool are_texts = add_as_text(&found.before, at->schema, or_default(at, at->before), &is_pair) &&
                      add_as_text(&found.after, at->schema, or_default(at, at->after), &is_pair);
-    found.is_lines |= is_pair || is_whole_lines(&found.before, 0, found.before.size);
+    const buffer *plainer = found.before.size ? &found.before : &found.after;
+    found.is_lines = is_pair || memchr(buffer_text(plainer), '\n', plainer->size);
     /* An element that comes or goes is like a line. */
     if (are_texts && !at->key && !found.is_lines && !(at->before && at->after))
         buffer_add_text(at->before ? &found.before : &found.after, "\n");
@@ -61,8 +63,8 @@ static void visit_value(const place *at, const char *path, const char *owner, ed
     buffer_free(&found.after);
 }
 
-static void visit_place(const place *at, const char *path, const char *owner, edit_visitor *visit,
-                        void *context)
+static void visit_place(const place *at, const place *whole, const char *path, const char *owner,
+                        edit_visitor *visit, void *context)
 {
     if (!at->edits)
         return;
@@ -71,17 +73,18 @@ static void visit_place(const place *at, const char *path, const char *owner, ed
     if (at->form == FORM_OBJECT && *inner && at->before)
         add_sort(&sort, at->schema, at->after, at->before);
     if (at->form == FORM_VALUE || at->form == FORM_LINES)
-        visit_value(at, inner, owner, visit, context);
+        visit_value(at, whole, inner, owner, visit, context);
     else
         for (size_t i = 0; i < at->parts.count; i++)
-            visit_place(at->parts.items[i], inner, sort.size ? sort.data : owner, visit, context);
+            visit_place(at->parts.items[i], at, inner, sort.size ? sort.data : owner, visit,
+                        context);
     buffer_free(&sort);
     free(inner);
 }
 
 void each_edit(const place *change, edit_visitor *visit, void *context)
 {
-    visit_place(change, "", "", visit, context);
+    visit_place(change, NULL, "", "", visit, context);
 }
 
 view line_around(const buffer *text, size_t at)
@@ -96,6 +99,32 @@ bool is_whole_lines(const buffer *text, size_t start, size_t size)
 {
     return size && text->data[start + size - 1] == '\n' &&
            (!start || text->data[start - 1] == '\n');
+}
+
+static bool has_line_from(const buffer *text, view start)
+{
+    for (size_t at = 0; at + start.size <= text->size; at += line_around(text, at).size)
+        if (strncasecmp(text->data + at, start.data, start.size) == 0)
+            return true;
+    return false;
+}
+
+bool has_namesake(const edit *found, view line)
+{
+    const char *colon = memchr(line.data, ':', line.size);
+    if (!colon || memchr(line.data, ' ', (size_t)(colon - line.data)))
+        return false;
+    view name = {line.data, (size_t)(colon + 1 - line.data)};
+    bool has = has_line_from(&found->before, name);
+    for (size_t i = 0; !found->at->key && found->whole && i < found->whole->parts.count; i++) {
+        const place *sibling = found->whole->parts.items[i];
+        buffer text = {0};
+        bool is_pair;
+        has |= add_as_text(&text, sibling->schema, sibling->before, &is_pair) &&
+               has_line_from(&text, name);
+        buffer_free(&text);
+    }
+    return has;
 }
 
 bool is_binary(const edit *found)

@@ -12,7 +12,7 @@ typedef struct {
 
 /* One edited value, as two texts. Both are empty if it is no text. */
 typedef struct {
-    const place *at;
+    const place *at, *whole;  /* the second holds it; it may be NULL */
     const char *path, *owner; /* its keys, and what tells its object from others of the list */
     buffer before, after;
     bool is_lines; /* or else it is known by its path */
@@ -26,6 +26,8 @@ bool is_binary(const edit *found);
  * that it shares with `other`, or all if that is NULL. */
 void add_sort(buffer *out, const json_t *schema, const json_t *object, const json_t *other);
 
+/* Whether the first input has a line with this one's name, where that ends at a colon. */
+bool has_namesake(const edit *found, view line);
 /* With its end. */
 view line_around(const buffer *text, size_t at);
 bool is_whole_lines(const buffer *text, size_t start, size_t size);

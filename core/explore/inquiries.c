@@ -9,7 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SLOTS = 4096, MOST_OPEN = 24, MOST_ROUNDS = 40, LONGEST_REST = 10, MARK_SIZE = 64 };
+enum {
+    MOST_SLOTS = 4096,
+    MOST_OPEN = 24,
+    MOST_ROUNDS = 40,
+    SHORT_REST = 4,
+    LONGEST_REST = 10,
+    MARK_SIZE = 64
+};
 
 enum { SEED_HANDICAP = 2 * EDIT_DISTANCE, MUTANT_HANDICAP = 5 * EDIT_DISTANCE };
 enum { USUAL_TRIALS = 64, FIRST_SHARE = 8 };
@@ -333,6 +340,11 @@ bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *j
     return good;
 }
 
+void inquiries_wake(inquiries *self)
+{
+    self->round += SHORT_REST;
+}
+
 /* A driver words its rules by what else the case holds, so one flaw can break several. The plainest
  * case names it. Within a line, though, a cut could lead from one flaw to another. */
 static bool keeps_the_fault(inquiry *owner, const deeds *found, const json_t *input)
@@ -354,9 +366,9 @@ static bool keeps_the_fault(inquiry *owner, const deeds *found, const json_t *in
 
 void inquiries_take(inquiries *self, inquiry *owner, const job *trial)
 {
-    const archive *kept = self->archive;
+    archive *kept = self->archive;
     deeds found;
-    deeds_of(&kept->book, trial, &found);
+    deeds_recall(&kept->memo, &kept->book, trial, &found);
     pair_side side = (pair_side)json_integer_at(trial->plan->test_case, "test_id", 0);
     json_t *input = case_input(trial->plan->test_case);
     shrinker_tell(owner->pair, side, input,

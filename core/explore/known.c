@@ -9,6 +9,9 @@
 /* Of one target and one deed. Past these, more changes are most likely more ways to one flaw. */
 static const size_t most_findings[] = {[BY_CHANGE] = 10, [BY_RULE] = 3, [BY_NAME] = 1};
 
+/* Different ways to refuse. */
+enum { LEAST_SCORE = 1, MOST_OF_LEAST_SCORE = 2 };
+
 typedef struct {
     deed done;
     json_t *marks;
@@ -178,7 +181,9 @@ static bool is_explained(const known *self, size_t index, const deed *done, cons
         if (marks && explains(earlier, done, marks))
             return true;
     }
-    return alike >= most_findings[done->grouped] || seeds_show(self, index, done, marks) ||
+    return alike >=
+               (done->score > LEAST_SCORE ? most_findings[done->grouped] : MOST_OF_LEAST_SCORE) ||
+           seeds_show(self, index, done, marks) ||
            (done->needs_others && !done->is_stall &&
             seeds_show(self, index, &(deed){.key = done->answer}, marks));
 }

@@ -101,16 +101,19 @@ static position position_in(const marking *self, view line, size_t offset)
     return at;
 }
 
-static void add_mark(const marking *self, const position *at, const char *trigger, bool odd)
+typedef enum { PLAIN, WHICHEVER_NAME, ODD } mark_sort;
+
+static void add_mark(const marking *self, const position *at, const char *trigger, mark_sort sort)
 {
+    bool odd = sort == ODD;
     const edit *found = self->found;
     const char *path = found->is_lines && !*found->owner ? "" : found->path;
-    bool named = !odd && (*at->name || !found->is_lines);
+    bool named = sort == PLAIN && (*at->name || !found->is_lines);
     char *field = *at->separator ? format_text(" field %zu by '%s'", at->field, at->separator)
                                  : copy_text("");
     char *subject = format_text("%s%s %s%s", path, found->owner, at->name, field);
-    char *mark =
-        format_text("%s%s %s%s: %s", path, found->owner, odd ? "" : at->name, field, trigger);
+    char *mark = format_text("%s%s %s%s: %s", path, found->owner, sort == PLAIN ? at->name : "",
+                             field, trigger);
     json_object_set_new(self->marks, mark + strspn(mark, " :"),
                         json_pack("{ss ss sb sb sO}", "subject", subject, "trigger", trigger, "odd",
                                   odd, "named", named, "lines", self->lines));
@@ -172,7 +175,7 @@ static bool mark_odd_bytes(const marking *self, view line, view part, const char
             continue;
         position at = unnamed_if_first(position_in(self, line, (size_t)(byte - line.data)));
         char *trigger = format_text("%s%s", prefix, odd_kind(*byte));
-        add_mark(self, &at, trigger, true);
+        add_mark(self, &at, trigger, ODD);
         free(trigger);
         any = true;
     }
@@ -181,12 +184,16 @@ static bool mark_odd_bytes(const marking *self, view line, view part, const char
 
 static void mark_line(const marking *self, view line, bool is_gained)
 {
-    view content = {line.data, line.size - 1};
+    view content = {line.data, line.size - (line.data[line.size - 1] == '\n')};
     content.size -= content.size && content.data[content.size - 1] == '\r';
     if (is_gained && mark_odd_bytes(self, line, content, ""))
         return;
     position at = position_in(self, line, content.size);
     at.field = at.field > 0;
+    if (is_gained && has_namesake(self->found, content)) {
+        add_mark(self, &at, "repeats", WHICHEVER_NAME);
+        return;
+    }
     buffer trigger = {0};
     buffer_format(&trigger, "%s %s", is_gained ? "gains" : "loses",
                   content.size ? at.name : "blank");
@@ -196,7 +203,7 @@ static void mark_line(const marking *self, view line, bool is_gained)
     buffer_add_text(&trigger, " ");
     if (is_gained)
         add_sketch(&trigger, self, (view){content.data + skipped, content.size - skipped});
-    add_mark(self, &at, trigger.data, false);
+    add_mark(self, &at, trigger.data, PLAIN);
     buffer_free(&trigger);
 }
 
@@ -206,6 +213,18 @@ static bool is_digits(view text)
     while (size < text.size && isdigit((unsigned char)text.data[size]))
         size++;
     return size == text.size && size < MANY_DIGITS;
+}
+
+/* A line that gets another known name is a new line; one that loses its name is a lost one. */
+static bool mark_renaming(const marking *self, view old_line, view line, size_t offset)
+{
+    position was = position_in(self, old_line, offset < old_line.size ? offset : 0),
+             is = position_in(self, line, offset);
+    bool is_renamed = *is.separator == ':' && !is.field && word_size(line) < LONGEST_WORD &&
+                      line.data[word_size(line)] == ':' && strcmp(was.name, is.name) != 0;
+    if (is_renamed)
+        mark_line(self, *is.name ? line : old_line, *is.name);
+    return is_renamed;
 }
 
 /* `line` is the one that holds `new`. */
@@ -231,7 +250,7 @@ static void mark_within_line(const marking *self, view line, view old, view new)
         buffer_add_text(&trigger, new.size ? "" : "loses ");
         add_sketch(&trigger, self, new.size ? new : old);
     }
-    add_mark(self, &at, buffer_text(&trigger), loses_odd);
+    add_mark(self, &at, buffer_text(&trigger), loses_odd ? ODD : PLAIN);
     buffer_free(&trigger);
 }
 
@@ -253,7 +272,7 @@ static void mark_hunk(const marking *self, hunk part)
         size_t start = (size_t)(line.data - buffer_text(after)), past = start + line.size;
         if (start == at && past <= end && is_whole_lines(after, start, line.size))
             mark_line(self, line, true);
-        else
+        else if (count || !mark_renaming(self, line_around(before, part.from), line, at - start))
             mark_within_line(self, line, old,
                              (view){buffer_text(after) + at, (past < end ? past : end) - at});
         at = past;
@@ -267,7 +286,7 @@ static void mark_octets(const marking *self, hunk part)
                         ? copy_text(part.added > part.removed ? "longer" : "shorter")
                     : part.to < HEADER_OCTETS ? format_text("octet %zu", part.to)
                                               : copy_text("a later octet");
-    add_mark(self, &(position){0}, trigger, false);
+    add_mark(self, &(position){0}, trigger, PLAIN);
     free(trigger);
 }
 
@@ -282,7 +301,7 @@ static void mark_value(const marking *self)
         buffer_add_text(&trigger, " ");
         json_add_plain(&trigger, value);
     }
-    add_mark(self, &(position){0}, trigger.data, false);
+    add_mark(self, &(position){0}, trigger.data, PLAIN);
     buffer_free(&trigger);
 }
 

@@ -363,6 +363,7 @@ static void begin_ending(search *self)
 {
     size_t overtime = self->record->search.time / 8;
     self->is_ending = true;
+    inquiries_wake(&self->suspicions);
     if (self->record->search.time)
         self->overtime_ends = seconds_since(self->searching_since) +
                               (double)(overtime > LEAST_OVERTIME ? overtime : LEAST_OVERTIME);

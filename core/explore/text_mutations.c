@@ -268,7 +268,7 @@ static void repeat_part(text_order *order, range part, size_t count)
 /* Until the token, or its line, has a size that could be somebody's limit. */
 static void stretch(text_order *order)
 {
-    range token = any_token(order, NULL);
+    range token = any_token(order, roll_one_in(order->chance, 3) ? NULL : is_word);
     if (token.start == token.end)
         return;
     range line = any_piece(order->chance, order->bytes, token, line_end, NULL);
@@ -392,7 +392,7 @@ static const struct {
 } mutations[TEXT_MUTATION_COUNT] = {
     {insert_byte, {40, 50, 8}},  {replace_byte, {8, 8, 8}}, {drop_bytes, {8, 6, 8}},
     {insert_word, {8, 7, 4}},    {replace_word, {8, 5, 0}}, {change_number, {12, 14, 0}},
-    {change_case, {3, 3, 0}},    {stretch, {4, 4, 3}},      {enclose, {3, 3, 0}},
+    {change_case, {3, 3, 0}},    {stretch, {6, 8, 3}},      {enclose, {4, 5, 0}},
     {change_octets, {1, 1, 30}}, {repeat_line, {0, 3, 1}},  {drop_line, {0, 2, 0}},
     {move_line, {0, 2, 0}},      {splice_line, {0, 10, 0}}, {change_line_end, {1, 4, 0}},
     {cross, {1, 3, 2}},          {cut_short, {2, 1, 3}},    {replace_all, {6, 0, 3}}};

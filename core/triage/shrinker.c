@@ -11,7 +11,6 @@ enum { TRIALS_AT_ONCE = 64 };
 typedef struct {
     size_t option;
     digest_text sides[SIDE_COUNT];
-    pair_size size;
 } trial;
 
 struct shrinker {
@@ -52,7 +51,9 @@ static void begin_trial(shrinker *self, size_t index)
 {
     trial *begun = allocate(sizeof *begun);
     begun->option = index;
-    json_t *pair = make_pair(self, index, &begun->size);
+    /* Nearly all of a mutant's options are smaller, and few work. */
+    pair_size size;
+    json_t *pair = make_pair(self, index, self->allowed.of_mutant ? NULL : &size);
     for (pair_side side = 0; pair && side < SIDE_COUNT; side++) {
         begun->sides[side] = hash_of(side, json_array_get(pair, side));
         if (json_object_get(self->verdicts, begun->sides[side].text))
@@ -91,12 +92,16 @@ static void weigh_trials(shrinker *self)
         if (!json_is_true(json_object_get(self->verdicts, done->sides[SIDE_ORDINARY].text)) ||
             !json_is_true(json_object_get(self->verdicts, done->sides[SIDE_FAULTY].text)))
             continue;
-        if (!self->together)
+        pair_size size;
+        json_t *pair = make_pair(self, done->option, &size);
+        if (pair && !self->together)
             list_add(&self->working, self->options.all.items[done->option]);
-        if (!self->best || pair_is_smaller(done->size, self->best_size)) {
+        if (pair && (!self->best || pair_is_smaller(size, self->best_size))) {
             json_decref(self->best);
-            self->best = make_pair(self, done->option, &self->best_size);
+            self->best = json_incref(pair);
+            self->best_size = size;
         }
+        json_decref(pair);
     }
     list_free(&self->trials, free);
 }

@@ -1,4 +1,7 @@
-"""A key-value server for the driver that `drivers new` writes. Usage: store_server.py PORT [FLAW...]"""
+"""A key-value server for the driver that `drivers new` writes.
+
+Usage: store_server.py PORT [FLAW...]
+"""
 
 import re
 import socketserver

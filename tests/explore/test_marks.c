@@ -47,7 +47,8 @@ static void an_odd_byte_is_one_change_in_whichever_value(void **state)
     (void)state;
     const char *in_host = REQUEST("Host: a\\u0001\\r\\nLength: 5\\r\\n");
     assert_true(are_marked_alike(in_host, REQUEST("Host: a\\r\\nLength: \\u00025\\r\\n")));
-    assert_true(are_marked_alike(in_host, REQUEST("Host: a\\r\\nNew: b\\u0003\\r\\nLength: 5\\r\\n")));
+    assert_true(
+        are_marked_alike(in_host, REQUEST("Host: a\\r\\nNew: b\\u0003\\r\\nLength: 5\\r\\n")));
     assert_false(are_marked_alike(in_host, REQUEST("Host\\u0001: a\\r\\nLength: 5\\r\\n")));
     assert_false(are_marked_alike(in_host, REQUEST("Host: a\\u0000\\r\\nLength: 5\\r\\n")));
 }
@@ -64,6 +65,16 @@ static void a_plain_byte_goes_by_its_line(void **state)
     assert_false(are_marked_alike(number, REQUEST("Host: a\\r\\nLength: 005\\r\\n")));
 }
 
+static void a_line_counts_as_repeated_or_lost_however_that_came_about(void **state)
+{
+    (void)state;
+    const char *two_hosts = REQUEST("Host: a\\r\\nHost: b\\r\\nLength: 5\\r\\n");
+    assert_true(
+        are_marked_alike(two_hosts, REQUEST("Host: a\\r\\nLength: 5\\r\\nLength: 6\\r\\n")));
+    assert_true(
+        are_marked_alike(REQUEST("Length: 5\\r\\n"), REQUEST("Hostx: a\\r\\nLength: 5\\r\\n")));
+}
+
 static void assert_words(const char *before, const char *after, const char *wanted)
 {
     char *text = said(WORDS, before, after);
@@ -77,9 +88,11 @@ static void a_change_is_worded_by_its_lines(void **state)
     assert_words(PLAIN, REQUEST("Host: a\\r\\nLength: 5\\u001b\\r\\n"),
                  "\"Length: 5\" becomes \"Length: 5\\x1b\"");
     /* The new line begins as the next one does. */
-    assert_words(PLAIN, REQUEST("Host: a\\r\\nLength: 6\\r\\nLength: 5\\r\\n"), "\"Length: 6\" is added");
+    assert_words(PLAIN, REQUEST("Host: a\\r\\nLength: 6\\r\\nLength: 5\\r\\n"),
+                 "a second \"Length: 6\" is added");
     assert_words(PLAIN, REQUEST("Length: 5\\r\\n"), "\"Host: a\" is left out");
-    assert_words(PLAIN, REQUEST("Host: a\\nLength: 5\\r\\n"), "\"Host: a\\r\\n\" becomes \"Host: a\\n\"");
+    assert_words(PLAIN, REQUEST("Host: a\\nLength: 5\\r\\n"),
+                 "\"Host: a\\r\\n\" becomes \"Host: a\\n\"");
     assert_words(PLAIN, REQUEST("Host: aaaaaaaaaaaaaaaaaaaa\\r\\nLength: 5\\r\\n"),
                  "\"Host: a\" becomes \"Host: a[20 times]\"");
     assert_words("{\"fields\":[]}", "{\"fields\":[[\"Host\",\"b\"]]}", "\"Host: b\" is added");
@@ -91,6 +104,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_odd_byte_is_one_change_in_whichever_value),
         cmocka_unit_test(a_plain_byte_goes_by_its_line),
+        cmocka_unit_test(a_line_counts_as_repeated_or_lost_however_that_came_about),
         cmocka_unit_test(a_change_is_worded_by_its_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
