@@ -11,8 +11,8 @@
 enum { MOST_SINGLE_BYTES = 24, MOST_UNDOINGS = 48, FINEST_SHARE = 16 };
 
 /* Plainest first. Where a flaw takes any of many bytes, all its cases end at the same one. */
-static const char plain_bytes[] = "x0 \x01\x80(\t\v\x1f\0\x7f!\"#$%&')*+,-./:;<=>?@[\\]^_`{|}~";
-enum { PLAIN_BYTES = sizeof plain_bytes - 1, PLAIN_KINDS = 11 };
+static const char plain_bytes[] = "x0\x01 \x80(\t\v\x1f\0\x7f!\"#$%&')*+,-./:;<=>?@[\\]^_`{|}~";
+enum { PLAIN_BYTES = sizeof plain_bytes - 1, PLAINEST = 3, PLAIN_KINDS = 11 };
 
 /* Puts other bytes in place of some of a text. */
 struct retouch {
@@ -46,13 +46,13 @@ static void add_option(const listing *text, size_t start, size_t end, const char
     list_add(text->options, added);
 }
 
-static void list_stand_ins(const listing *text, size_t at)
+static void list_stand_ins(const listing *text, size_t at, size_t most)
 {
     size_t rank = rank_of(text->after[at]);
     /* One sign may stand for another; for other bytes, the kinds are enough. */
     if (!ispunct((unsigned char)text->after[at]) && rank > PLAIN_KINDS)
         rank = PLAIN_KINDS;
-    for (size_t i = 0; i < rank; i++)
+    for (size_t i = 0; i < rank && i < most; i++)
         add_option(text, at, at + 1, plain_bytes + i, 1);
 }
 
@@ -89,8 +89,9 @@ static void list_in_new_lines(const listing *text, size_t start, size_t end)
         add_option(text, at, past, "", 0);
         if (past - at > MOST_SINGLE_BYTES)
             list_cuts(text, at, past - at);
-        if (!isprint((unsigned char)text->after[at]))
-            list_stand_ins(text, at);
+        if (!is_word && text->after[at] != ':')
+            list_stand_ins(text, at,
+                           isprint((unsigned char)text->after[at]) ? PLAINEST : PLAIN_BYTES);
     }
 }
 
@@ -120,7 +121,7 @@ static void list_in_hunk(const listing *text, hunk part, bool is_new)
     if (part.added > 1)
         add_option(text, part.to, end, plain_bytes, 1);
     if (part.added == 1)
-        list_stand_ins(text, part.to);
+        list_stand_ins(text, part.to, PLAIN_BYTES);
 }
 
 static bool is_in_word(const char *text, size_t at)
@@ -226,6 +227,11 @@ json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option
         json_array_set_new(
             made, i, retouch_apply(element_schema(schema, i), json_array_get(input, i), option));
     return made;
+}
+
+bool stands_for_many(char byte)
+{
+    return byte && strchr("x\x01\x80(", byte);
 }
 
 size_t input_oddness(const json_t *schema, json_t *input)

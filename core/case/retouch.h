@@ -14,6 +14,8 @@ void retouches_list(const place *change, list *options);
 void retouches_list_undoing(const place *change, list *options);
 /* A new input, which may be invalid. */
 json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option);
+/* Whether it is one that is put in place of others, and that hardly any flaw is about. */
+bool stands_for_many(char byte);
 /* Falls when a plainer byte takes the place of another. */
 size_t input_oddness(const json_t *schema, json_t *input);
 

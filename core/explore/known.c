@@ -112,12 +112,12 @@ static bool seeds_show(const known *self, size_t index, const deed *done, const 
     return done->grouped != BY_CHANGE;
 }
 
-static bool has_trigger(const json_t *marks, const json_t *wanted)
+static bool shares(const json_t *marks, const json_t *wanted, const char *key)
 {
     const char *mark;
     json_t *about;
     json_object_foreach ((json_t *)marks, mark, about)
-        if (json_equal(json_object_get(about, "trigger"), json_object_get(wanted, "trigger")))
+        if (json_equal(json_object_get(about, key), json_object_get(wanted, key)))
             return true;
     return false;
 }
@@ -159,11 +159,15 @@ static bool explains(const entry *earlier, const deed *done, const json_t *marks
     const char *mark;
     json_t *about;
     json_object_foreach (earlier->marks, mark, about) {
+        /* A check that lets any byte through there explains whatever else it lets through. */
+        if (same_deed && json_is_true(json_object_get(about, "broad")) &&
+            (done->grouped == BY_RULE || shares(marks, about, "subject")))
+            continue;
         /* A rule already says where. Another deed needs a mark that could hardly be chance. */
         bool is_telling = json_is_true(json_object_get(about, "odd")) ||
                           (same_size && json_is_true(json_object_get(about, "named")));
         if (same_deed && done->grouped == BY_RULE
-                ? !has_trigger(marks, about)
+                ? !shares(marks, about, "trigger")
                 : !json_object_get(marks, mark) || !(same_deed || is_telling))
             return false;
     }

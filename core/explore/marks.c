@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "case/retouch.h"
 #include "explore/edits.h"
 #include "explore/shape.h"
 
@@ -72,6 +73,7 @@ typedef struct {
     const json_t *vocabulary;
     const edit *found;
     json_t *lines;
+    bool is_broad; /* the hunk in hand */
 } marking;
 
 /* Where in a line a change is: "Host: a" has the fields 0 and 1, and "GET /a HTTP/1.1" 0 to 2. */
@@ -115,8 +117,9 @@ static void add_mark(const marking *self, const position *at, const char *trigge
     char *mark = format_text("%s%s %s%s: %s", path, found->owner, sort == PLAIN ? at->name : "",
                              field, trigger);
     json_object_set_new(self->marks, mark + strspn(mark, " :"),
-                        json_pack("{ss ss sb sb sO}", "subject", subject, "trigger", trigger, "odd",
-                                  odd, "named", named, "lines", self->lines));
+                        json_pack("{ss ss sb sb sb sO}", "subject", subject, "trigger", trigger,
+                                  "odd", odd, "named", named, "broad", self->is_broad, "lines",
+                                  self->lines));
     free(mark);
     free(subject);
     free(field);
@@ -215,6 +218,17 @@ static bool is_digits(view text)
     return size == text.size && size < MANY_DIGITS;
 }
 
+/* Letters that no plainer one could stand for matter as the word that they make. */
+static void add_word_around(buffer *out, view line, view part)
+{
+    size_t start = (size_t)(part.data - line.data);
+    while (start && isalpha((unsigned char)line.data[start - 1]))
+        start--;
+    char word[LONGEST_WORD];
+    lower_word(word, (view){line.data + start, line.size - start});
+    buffer_format(out, "the word %s", word);
+}
+
 /* A line that gets another known name is a new line; one that loses its name is a lost one. */
 static bool mark_renaming(const marking *self, view old_line, view line, size_t offset)
 {
@@ -246,6 +260,9 @@ static void mark_within_line(const marking *self, view line, view old, view new)
         buffer_add_text(&trigger, "leading zero");
     } else if (is_digits(new) && (new.size || is_digits(old))) {
         buffer_add_text(&trigger, "1");
+    } else if (new.size &&new.size < LONGEST_WORD && word_size(new) == new.size &&
+               !self->is_broad) {
+        add_word_around(&trigger, line, new);
     } else {
         buffer_add_text(&trigger, new.size ? "" : "loses ");
         add_sketch(&trigger, self, new.size ? new : old);
@@ -328,8 +345,12 @@ static void mark_edit(void *context, const edit *found)
     self->lines = unusual_lines(self->vocabulary, &found->after);
     hunk hunks[MAX_HUNKS];
     size_t count = hunks_between(&found->before, &found->after, hunks);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        self->is_broad = !is_binary(found) && hunks[i].added == 1 &&
+                         stands_for_many(found->after.data[hunks[i].to]);
         (is_binary(found) ? mark_octets : mark_hunk)(self, hunks[i]);
+    }
+    self->is_broad = false;
     if (!count)
         mark_value(self);
     json_decref(self->lines);
@@ -337,7 +358,7 @@ static void mark_edit(void *context, const edit *found)
 
 json_t *marks_of(const place *change, const json_t *vocabulary)
 {
-    marking self = {json_object(), vocabulary, NULL, NULL};
+    marking self = {json_object(), vocabulary, NULL, NULL, false};
     each_edit(change, mark_edit, &self);
     return self.marks;
 }

@@ -13,6 +13,7 @@ void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input);
  *   "trigger"  what is put there or taken away,
  *   "odd"      true if that is a byte that cannot be printed,
  *   "named"    true if the mark names its line or member,
+ *   "broad"    true if it is a byte that stands for many,
  *   "lines"    hashes of the value's lines that have a known name, and that no seed has. */
 json_t *marks_of(const place *change, const json_t *vocabulary);
 /* The keys, sorted and joined. To free(). */

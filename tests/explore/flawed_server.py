@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "http_stream"))
 
-from strict_reader import Reader, Refusal
+from strict_reader import Reader
 from strict_server import echo, known, serve
 
 FLAWS = {
@@ -27,11 +27,12 @@ FLAWS = {
     "length-eight-bits": "A length of exactly 256 is 0.",
     "extension-del": "A chunk's line ends at a DEL in a quoted extension.",
     "name-unchecked": "Whatever a name should not hold is dropped from it.",
+    "host-unchecked": "Host may have any value.",
     "host-in-capitals": "A second Host is allowed if it is in capitals.",
 }
 MANNERS = {
     "slow": "It answers one request at a time, and each takes 50 ms.",
-    "flaky": "One request in three is refused, but for the driver's own and its first control.",
+    "flaky": "It closes the connection after one request in two, by chance.",
     "frail": "A request with a field whose name begins with X- ends the process.",
 }
 TURN = threading.Lock()
@@ -44,6 +45,8 @@ class FlawedReader(Reader):
             value = value.removesuffix(b"\x1f")
         if "name-unchecked" in self.on:
             name = re.sub(rb"[^!-~]|[\"(),/;<=>?@[\\\]{}]", b"", name)
+        if "host-unchecked" in self.on and name == b"Host" and not set(value) & set(b"\r\0"):
+            value = b"example.test"
         if "name-nbsp" in self.on:
             name = name.removesuffix(b"\xa0")
         if "long-name-cut" in self.on and len(name) > 60 and name.replace(b"-", b"").isalnum():
@@ -78,16 +81,11 @@ class FlawedReader(Reader):
             message.body = message.body[:-1]
 
 
-def is_plain(request):
-    return request.target.startswith(b"/cornercase-") or request.target == b"/a?b=c"
-
-
 def answer(request):
     if "slow" in switches:
         with TURN:
             time.sleep(0.05)
-    if "flaky" in switches and random.randrange(3) == 0 and not is_plain(request):
-        raise Refusal(503)
+    request.last |= "flaky" in switches and random.random() < 0.5
     if "frail" in switches and any(name.startswith(b"X-") for name, _ in request.fields):
         os._exit(1)
     return echo(request)

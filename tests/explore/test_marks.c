@@ -57,7 +57,7 @@ static void a_plain_byte_goes_by_its_line(void **state)
 {
     (void)state;
     const char *letter = REQUEST("Host: a\\r\\nLength: 5x\\r\\n");
-    assert_true(are_marked_alike(letter, REQUEST("Host: a\\r\\nLength: zzz5\\r\\n")));
+    assert_true(are_marked_alike(letter, REQUEST("Host: a\\r\\nLength: x5\\r\\n")));
     assert_false(are_marked_alike(letter, REQUEST("Host: ax\\r\\nLength: 5\\r\\n")));
     assert_false(are_marked_alike(letter, REQUEST("Host: a\\r\\nLength: +5\\r\\n")));
     const char *number = REQUEST("Host: a\\r\\nLength: 256\\r\\n");

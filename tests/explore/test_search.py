@@ -10,13 +10,11 @@ from fakes import start, wait_until
 from own.describing import at_port, describe
 from support import Run, cornercase, read_lines, run, write_lines
 
-# Broad enough for a few hundred mutants to meet.
-EASY = "delete-has-no-body", "name-unchecked"
-COUNT = 1000
+COUNT = 400
 
 
 def two_servers(folder):
-    return [*echo_server(folder, "strict"), *echo_server(folder, "flawed", *EASY)]
+    return [*echo_server(folder, "strict"), *echo_server(folder, "flawed", "host-unchecked")]
 
 
 @pytest.fixture(scope="module")
@@ -29,28 +27,29 @@ def search(tmp_path_factory, servers):
     return explore(tmp_path_factory.mktemp("search"), FOUR, *servers, "--cases", COUNT)
 
 
-def name_finding(search):
-    (found,) = [f for f in search.findings if "field name that is not a token" in f["title"]][:1]
+def host_finding(search):
+    (found,) = [f for f in search.findings if "takes a request with an invalid Host" in f["title"]]
     return found
 
 
 def test_a_flaw_is_found_as_a_pair_and_only_its_server_is_accused(search):
     assert {name for finding in search.findings for name in finding["targets"]} == {"flawed"}
-    found = name_finding(search)
-    assert found["confirmed"] and f"Found, score 5: {found['title']}" in search.stderr
+    found = host_finding(search)
+    assert found["confirmed"] and f"Found, score 8: {found['title']}" in search.stderr
     ordinary, faulty = (
         json.loads((search.path / side / f"{found['id']}.json").read_text())["stream"]
         for side in ("ordinary", "minimal")
     )
     assert faulty == found["lead"]["stream"] != ordinary
-    assert len(ordinary) < 60
+    # Whichever byte the mutant had there, the plainest that shows the flaw stands in for it.
+    assert faulty[1] == {"hex": "01"} and faulty[0] + faulty[2] == ordinary
 
 
 def test_the_folder_holds_behaviours_and_not_cases_tried(search):
     counts, cases = search.record["counts"], kept(search)
     assert counts["tried"] == COUNT and counts["seeds"] == 4
     mutants = [case for case in cases if "from" in case.get("explored", {})]
-    assert 10 < len(mutants) < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
+    assert 5 < len(mutants) < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
     assert any(case["explored"]["from"].startswith("mutant-") for case in mutants)
     assert len(search.results) == 2 * len(cases) == 2 * counts["cases"]
     last = read_lines(search.path / "progress.jsonl")[-1]
@@ -64,9 +63,9 @@ def test_the_same_seed_and_count_give_the_same_cases(tmp_path, servers, search):
 
 
 def test_the_folder_is_an_ordinary_run(tmp_path, search):
-    found = name_finding(search)
+    found = host_finding(search)
     replayed = cornercase("replay", search.path, found["id"], "--target", "flawed").stdout
-    assert "not a token" in replayed
+    assert "breaks a rule" in replayed
     baseline = tmp_path / "baseline.json"
     cornercase("report", search.path, "--offline", "--write-baseline", baseline)
     assert list((search.path / "drafts").glob(f"{found['id']}*"))
@@ -79,7 +78,7 @@ def test_what_the_seeds_show_is_not_reported_again(tmp_path, servers, search):
     assert again.record["counts"]["seeds"] == len(kept(search))
     assert not {f["kind"] for f in again.findings} & {f["kind"] for f in search.findings}
     as_suite = run(tmp_path, search.path / "cases.jsonl", *servers)
-    assert name_finding(search)["id"] in {finding["id"] for finding in as_suite.findings}
+    assert host_finding(search)["id"] in {finding["id"] for finding in as_suite.findings}
 
 
 def test_without_feedback_only_seeds_are_parents(tmp_path, servers):
@@ -101,7 +100,8 @@ def test_a_stopped_search_keeps_its_findings_and_goes_on(tmp_path, servers, stop
     assert process.returncode == status
     stopped = Run(tmp_path / "s")
     assert announced.split(": ", 1)[1].strip() in titles(stopped)
-    cornercase("report", stopped.path, "--offline", status=130)
+    cornercase("report", stopped.path, "--offline", status=2)
+    assert list((stopped.path / "drafts").iterdir())
     counted = kept(stopped)[: stopped.record["counts"]["cases"]]
     with open(stopped.path / "cases.jsonl", "a") as cases:
         cases.write('{"test_id": "half a li')
@@ -120,7 +120,7 @@ def test_a_stopped_search_keeps_its_findings_and_goes_on(tmp_path, servers, stop
 
 def test_shards_search_apart_and_merge(tmp_path, servers):
     shards = [
-        explore(tmp_path, FOUR, *servers, "--cases", 300, "--shard", f"{n}/2", name=f"shard{n}")
+        explore(tmp_path, FOUR, *servers, "--cases", 200, "--shard", f"{n}/2", name=f"shard{n}")
         for n in (1, 2)
     ]
     assert kept(shards[0]) != kept(shards[1])
@@ -128,8 +128,8 @@ def test_shards_search_apart_and_merge(tmp_path, servers):
     merged = Run(tmp_path / "merged")
     behaviours = [shard.record["counts"]["behaviours"] for shard in shards]
     assert max(behaviours) < merged.record["counts"]["behaviours"] < sum(behaviours)
-    assert merged.record["counts"]["tried"] == 600
-    assert all(name_finding(shard) for shard in shards)
+    assert merged.record["counts"]["tried"] == 400
+    assert all(host_finding(shard) for shard in shards)
     assert set(titles(shards[0])) <= set(titles(merged))
     assert len(merged.findings) < sum(len(shard.findings) for shard in shards)
     assert all((merged.path / "ordinary" / f"{f['id']}.json").exists() for f in merged.findings)
@@ -162,7 +162,7 @@ def test_a_running_server_needs_an_option(tmp_path):
 
 
 def test_one_driver_is_searched_at_a_time(tmp_path):
-    assert "one driver" in explore(tmp_path, FOUR, "smtp", status=2).stderr
+    assert "one driver" in explore(tmp_path, FOUR, "http", status=2).stderr
 
 
 def mutants(*arguments):
