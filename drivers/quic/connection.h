@@ -53,6 +53,7 @@ typedef struct connection {
 
     /* The ids of the last packet that may draw Version Negotiation. */
     connection_id asked_source, asked_destination;
+    unsigned askings; /* how often those have been new */
     bool negotiated, negotiated_with_wrong_ids;
     text_set replies; /* frames with which the target answers a case's */
     bool short_path_response;

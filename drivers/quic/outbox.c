@@ -117,6 +117,14 @@ static void explain(const connection *c, const step *origin, cc_bytes frames)
     host->explain(c->exchange, title, frames);
 }
 
+static void note_asking(connection *c, const header *head)
+{
+    c->askings += !same_bytes(head->source, id_bytes(&c->asked_source)) ||
+                  !same_bytes(head->destination, id_bytes(&c->asked_destination));
+    connection_set_id(&c->asked_source, head->source);
+    connection_set_id(&c->asked_destination, head->destination);
+}
+
 uint64_t outbox_add(outbox *box, packet_type type, const step *origin, cc_bytes frames)
 {
     connection *c = box->from;
@@ -126,10 +134,8 @@ uint64_t outbox_add(outbox *box, packet_type type, const step *origin, cc_bytes 
     head.number = origin && changes->given[CHANGE_NUMBER] ? changes->value[CHANGE_NUMBER]
                                                           : numbers->next_number;
     numbers->next_number = larger(numbers->next_number, head.number + 1);
-    if (head.version != VERSION_1) {
-        connection_set_id(&c->asked_source, head.source);
-        connection_set_id(&c->asked_destination, head.destination);
-    }
+    if (head.version != VERSION_1)
+        note_asking(c, &head);
     if (origin && host->recording(c->exchange))
         explain(c, origin, frames);
 

@@ -148,7 +148,7 @@ static void take_negotiation(connection *c, const header *head)
     if (c->negotiated || !(to_us || from_them || swapped))
         return;
     c->negotiated = true;
-    c->negotiated_with_wrong_ids = !(to_us && from_them);
+    c->negotiated_with_wrong_ids = c->askings == 1 && !(to_us && from_them);
     c->progress++;
 }
 

@@ -56,6 +56,7 @@ def faulty_target(folder, *arguments):
     description["files"] = {"faulty_server.py": "faulty_server.py"}
     command = ["python3", "faulty_server.py", "{{ports.quic}}", *arguments]
     description["processes"] = [{"command": command}]
+    description["log"] = {"gives_up": "cannot go on"}
     description["features"] = ["server", "http3"]
     (folder / "target.json").write_text(json.dumps(description))
     return folder

@@ -4,6 +4,7 @@ Usage: PORT [FAULT], where FAULT stands for every name.
 """
 
 import asyncio
+import os
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -73,6 +74,9 @@ class Peer(QuicConnectionProtocol):
         return getattr(getattr(self._quic, "tls", None), "fault", "")
 
     def datagram_received(self, data: bytes, address: object) -> None:
+        if self.fault() == "gives-up":
+            print("cannot go on", flush=True)
+            os._exit(1)
         if self.fault() == "loses-large" and len(data) == 1300 and self.lost < 2:
             self.lost += 1
         else:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from old_releases import run_old
-from quic.cases import TWO, answers_of, bundled, case, faulty_target, needs_driver, request
+from quic.cases import SUCCESS, TWO, answers_of, bundled, case, faulty_target, needs_driver, request
 from support import cornercase, run, write_lines
 
 pytestmark = needs_driver
@@ -119,6 +119,13 @@ def test_what_a_server_does_not_allow_accuses_nobody(tmp_path):
     assert [(f["title"], f["test_ids"]) for f in done.findings] == [
         ("nginx-quic serves an HTTP/3 request with a field name that is no token", ["delimiter"])
     ]
+
+
+def test_an_exit_on_purpose_is_no_crash(tmp_path):
+    cases = [case("exit", server_name="gives-up"), case("other")]
+    done = run(tmp_path, cases, "--target-path", faulty_target(tmp_path), targets=["faulty"])
+    assert answers_of(done, "faulty") == {"exit": {"outcome": "unsupported"}, "other": SUCCESS}
+    assert not done.findings
 
 
 @pytest.mark.parametrize(
