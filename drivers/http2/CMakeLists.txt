@@ -6,6 +6,6 @@ endif()
 
 cornercase_add_driver(http2
   SOURCES connection.c frame.c hpack.c http2.c judge.c mutate.c observation.c plan.c proxy.c
-          received.c rules.c section.c sent.c steps.c
+          received.c rules.c section.c sent.c session.c steps.c
   EMBED case.schema.json observation.schema.json controls.json
   LIBRARIES http-stream-parts PkgConfig::NGHTTP2)

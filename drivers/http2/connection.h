@@ -61,6 +61,8 @@ typedef struct connection {
     settings offered;
     size_t settings_due; /* the server's frames that the client has not acknowledged */
     writer pings_due;
+    size_t answers;      /* final responses and resets, on the streams that the client opened */
+    bool answered_fatal; /* with HEADERS, on the stream of the client's connection error */
     size_t acks, ping_replies, own_ping_replies;
     bool has_lower_table; /* since its last field block */
     bool has_pushed, has_goaway;

@@ -57,7 +57,9 @@ static void judge_connection_error(cc_exchange *exchange, const connection *link
     if (link->fatal.rule == LONG_PADDING && link->fatal.type == DATA && sent &&
         (sent->is_cancelled || sent->reply.is_whole))
         return;
-    if (was_refused(link, link->fatal.stream))
+    if (link->fatal.rule == LOWER_STREAM && link->answered_fatal)
+        accuse(exchange, "", (breach){.rule = LOWER_STREAM_SERVED}, TAKES_INVALID);
+    else if (was_refused(link, link->fatal.stream))
         accuse(exchange, "end only the stream, not the connection, over", link->fatal,
                "wrong code");
     else

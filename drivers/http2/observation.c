@@ -89,9 +89,12 @@ void observe_outcome(cc_exchange *exchange, const outcome *seen)
                   : has_error && !has_ended     ? code_value(link->resets[0].code)
                                                 : host->new_null());
     host->observe(exchange, "status", integer_or_null(status, (uint64_t)status));
+    /* After a graceful GOAWAY, only time decides whether a PING is still answered. */
+    bool is_leaving = link->has_goaway && !has_failed(link);
     host->observe(exchange, "alive",
-                  seen->fate == IS_SILENT && !has_ended ? host->new_null()
-                                                        : host->new_boolean(seen->fate == LIVES));
+                  seen->fate == IS_SILENT && !link->has_goaway
+                      ? host->new_null()
+                      : host->new_boolean(seen->fate == LIVES && !is_leaving));
     host->observe(exchange, "responses", responses_value(link, count));
     host->observe(exchange, "requests", requests_value(seen, count));
     host->observe(exchange, "settings", settings_value(&link->offered));

@@ -68,6 +68,7 @@ static void read_section(connection *link, stream *open, cc_bytes fields)
         blame(link, UNENDED_TRAILERS, opener);
     if (!is_trailers && read.status >= 200) {
         open->reply.status = read.status;
+        link->answers++;
         open->stated_reply_size = read.has_length ? (int64_t)read.length : -1;
         field line;
         for (reader in = read_from(fields); !link->trouble && take_decoded(&in, &line);)
@@ -88,6 +89,7 @@ static void read_block(connection *link)
                                 MOST_DECODED - link->server_decoded);
     link->server_decoded += fields.size;
     stream *open = opener->type == HEADERS ? stream_to_add_to(link, opener) : NULL;
+    link->answered_fatal |= link->fatal.rule && opener->stream == link->fatal.stream;
     if (how == TOO_MANY_FIELDS) {
         link->trouble = "the responses have more than 4 MiB of fields";
     } else if (how != DECODED && link->server.block.size > MOST_JUDGED_BLOCK) {
@@ -111,12 +113,13 @@ static void read_reset(connection *link, const frame *next)
     uint32_t code = number_in(next->payload, 0, 4);
     if (open && code == REFUSED_STREAM && is_echo(&open->reply))
         blame(link, DENIES_PROCESSING, next);
-    if (open && open->was_idle_at_cancel) {
+    if (open && open->was_idle_at_cancel && code != FLOW_CONTROL_ERROR) {
         blame(link, RESET_ANSWERED, next);
         return;
     }
     bool is_error = !open || (!open->is_reset && (code != NO_ERROR || !open->reply.is_whole));
     if (open) {
+        link->answers += !open->is_reset;
         open->is_reset = true;
         open->is_refused |= is_error;
     }

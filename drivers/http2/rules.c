@@ -33,7 +33,7 @@ static const rule_text texts[RULE_COUNT] = {
     [UNDECODABLE] = {"a field block that cannot be decoded", MUST("4.3", "eb882290-96")},
     [ON_IDLE_STREAM] = {"frame on an idle stream", MUST("5.1", "90803a35-129"), "a "},
     [EVEN_STREAM] = {"a request on an even-numbered stream", MUST("5.1.1", "5b54b1ee-116")},
-    [LOWER_STREAM] = {"a new stream with a lower number than an earlier one", MUST("5.1.1", "5b54b1ee-116")},
+    [LOWER_STREAM] = {"a new stream with a lower number than an earlier one", SHOULD("5.1", "99cbdf61-180")},
     [CLIENT_PUSH] = {"a PUSH_PROMISE from the client", MUST("8.4", "cce72ff5-104")},
 
     [DATA_TOO_LARGE] = {"a DATA frame over the size limit", MUST("4.2", "5f9fc2be-180")},
@@ -78,6 +78,7 @@ static const rule_text texts[RULE_COUNT] = {
     [NO_SIZE_UPDATE] = {"send no table size update after the client has lowered SETTINGS_HEADER_TABLE_SIZE", MUST("4.3.1", "b21233de-298")},
     [BEYOND_WINDOW] = {"send more DATA than the flow-control window allows", MUST("6.9.1", "e293c568-136")},
     [AFTER_OWN_END] = {"frame on a stream that it has ended or reset", MUST("5.1"), "send a "},
+    [LOWER_STREAM_SERVED] = {"serve a new stream with a lower number than an earlier one", MUST("5.1.1", "5b54b1ee-116")},
     [RESET_ANSWERED] = {"answer a RST_STREAM with a RST_STREAM", MUST("5.4.2", "f630cd0a-76")},
     [PING_UNANSWERED] = {"leave a PING unanswered", MUST("6.7", "b94699ed-122")},
     [WRONG_PING_ACK] = {"send a PING reply that matches no PING", MUST("6.7", "b94699ed-122")},

@@ -15,8 +15,9 @@ def build(folder):
 
 
 def verdicts(program, enter, port):
-    """Whether each case that ran has passed, by a name such as http2/5.1/2. The time-out is its least."""
+    """Whether each case that ran has passed, by a name such as http2/5.1/2."""
     report = program.with_name("h2spec.xml")
+    # No shorter time-out can be given.
     options = ["--host=127.0.0.1", f"--port={port}", "--path=/content", "--timeout=1"]
     subprocess.run([*enter, program, *options, "--junit-report", report], capture_output=True)
     return {

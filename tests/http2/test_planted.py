@@ -25,7 +25,7 @@ GRAVE = {
     "long-padding": "Pad Length",
     "idle-stream": "on an idle stream",
     "even-stream": "even-numbered",
-    "lower-stream": "lower number",
+    "lower-stream": "serves a new stream with a lower number",
     "stream-limit": "more open streams",
     "after-end": "the client has ended",
     "push-setting": "SETTINGS_ENABLE_PUSH",
