@@ -122,6 +122,19 @@ static bool shares(const json_t *marks, const json_t *wanted, const char *key)
     return false;
 }
 
+/* A whole new line says little about what in it matters, and is likely to hold what an earlier
+ * finding has in such a line. */
+static bool gains_line_like(const json_t *marks, const json_t *earlier)
+{
+    const char *mark, *name = json_text_at(earlier, "name", "");
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about)
+        if (*name && strcmp(json_text_at(about, "name", ""), name) == 0 &&
+            starts_with(json_text_at(about, "trigger", ""), "gains"))
+            return true;
+    return false;
+}
+
 static bool has_line(const json_t *marks, const json_t *line)
 {
     const char *mark;
@@ -159,6 +172,8 @@ static bool explains(const entry *earlier, const deed *done, const json_t *marks
     const char *mark;
     json_t *about;
     json_object_foreach (earlier->marks, mark, about) {
+        if (same_deed && gains_line_like(marks, about))
+            continue;
         /* A check that lets any byte through there explains whatever else it lets through. */
         if (same_deed && json_is_true(json_object_get(about, "broad")) &&
             (done->grouped == BY_RULE || shares(marks, about, "subject")))

@@ -117,9 +117,9 @@ static void add_mark(const marking *self, const position *at, const char *trigge
     char *mark = format_text("%s%s %s%s: %s", path, found->owner, sort == PLAIN ? at->name : "",
                              field, trigger);
     json_object_set_new(self->marks, mark + strspn(mark, " :"),
-                        json_pack("{ss ss sb sb sb sO}", "subject", subject, "trigger", trigger,
-                                  "odd", odd, "named", named, "broad", self->is_broad, "lines",
-                                  self->lines));
+                        json_pack("{ss ss ss sb sb sb sO}", "subject", subject, "name", at->name,
+                                  "trigger", trigger, "odd", odd, "named", named, "broad",
+                                  self->is_broad, "lines", self->lines));
     free(mark);
     free(subject);
     free(field);

@@ -10,6 +10,7 @@ void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input);
 
 /* An object. Each key is a mark, such as "field 1 by ':': control byte", and has
  *   "subject"  the line or member that it is in,
+ *   "name"     that line's first word, if it is a known one,
  *   "trigger"  what is put there or taken away,
  *   "odd"      true if that is a byte that cannot be printed,
  *   "named"    true if the mark names its line or member,

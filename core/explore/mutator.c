@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KIND_SCALAR = TEXT_KINDS, KIND_LIST, KIND_OBJECT, KIND_OF_DRIVER };
-enum { END_SIZE = 4, SHORT_TEXT_SIZE = 512, MOST_INVENTED_DEPTH = 6 };
+enum { KIND_LOST_END = TEXT_KINDS, KIND_SCALAR, KIND_LIST, KIND_OBJECT, KIND_OF_DRIVER };
+enum { SHORT_TEXT_SIZE = 512, MOST_INVENTED_DEPTH = 6 };
 /* A kind that stalls more often than one time in so many is held back, but never entirely. */
-enum { BEARABLE_STALLS = 200, LEAST_SAMPLE = 8, RAREST_KIND = 50 };
+enum { BEARABLE_STALLS = 200, LEAST_SAMPLE = 8, RAREST_KIND = 100 };
 
 /* A value of an input, and where it hangs. */
 typedef struct {
@@ -227,6 +227,15 @@ static json_t *value_of_bytes(const json_t *schema, const buffer *bytes)
     return plain ? plain : typed_from_bytes(schema, buffer_text(bytes), bytes->size);
 }
 
+/* How many line ends close the text, up to the two of an empty line. */
+static size_t closing_lines(const buffer *bytes)
+{
+    size_t count = 0;
+    for (size_t at = bytes->size; at && count < 2 && bytes->data[at - 1] == '\n'; count++)
+        at -= 1 + (at > 1 && bytes->data[at - 2] == '\r');
+    return count;
+}
+
 static size_t change_text(const changing *self, const spot *at, const json_t *earlier)
 {
     const json_t *schema = schema_that_fits(at->schema, at->value), *extra = self->mutator->tokens;
@@ -248,13 +257,14 @@ static size_t change_text(const changing *self, const spot *at, const json_t *ea
         common_ends(&before, &bytes, &order.focus_start, &order.focus_end);
         order.focus_end = bytes.size - order.focus_end;
     }
-    size_t size = bytes.size, kind = 3 * mutate_text(&order);
+    size_t size = bytes.size, ends = closing_lines(&bytes), kind = 2 * mutate_text(&order);
+    kind = closing_lines(&bytes) < ends ? KIND_LOST_END : kind + (bytes.size < size);
     put(at, value_of_bytes(schema, &bytes));
     buffer_free(&bytes);
     buffer_free(&donor);
     buffer_free(&token);
     buffer_free(&before);
-    return kind + (order.changed_at + END_SIZE >= size ? 2 : order.changed_at >= END_SIZE);
+    return kind;
 }
 
 static void change_list(const changing *self, const json_t *schema, json_t *array)

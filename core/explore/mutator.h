@@ -5,8 +5,8 @@
 #include "engine/plan.h"
 #include "explore/text_mutations.h"
 
-/* A kind is one sort of mutation; of a text, at its start, its middle or its end. */
-enum { TEXT_KINDS = 3 * TEXT_MUTATION_COUNT, MUTATION_KINDS = TEXT_KINDS + 4, MOST_STACKED = 3 };
+/* A kind is one sort of mutation; of a text, one that makes it shorter or one that does not. */
+enum { TEXT_KINDS = 2 * TEXT_MUTATION_COUNT, MUTATION_KINDS = TEXT_KINDS + 5, MOST_STACKED = 3 };
 
 /* Starts zeroed, but for the first three. */
 typedef struct {

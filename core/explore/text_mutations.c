@@ -45,7 +45,6 @@ static void replace(text_order *order, range old, const void *data, size_t size)
     buffer_add(&made, buffer_text(bytes) + old.end, bytes->size - old.end);
     buffer_free(bytes);
     *bytes = made;
-    order->changed_at = old.start;
 }
 
 static void insert_part(text_order *order, size_t at, const buffer *from, range part)
@@ -139,13 +138,13 @@ static range any_byte(text_order *order)
 }
 
 /* Those that some library takes for white space or an end, the signs, and any other. */
-static char odd_byte(text_order *order)
+static char odd_byte(text_order *order, bool mostly_blank)
 {
     static const char blanks[] = {' ',    ' ',    '\t',   '\r',   '\n',   '\0',   '\v',
                                   '\f',   '\x01', '\x08', '\x1c', '\x1f', '\x7f', '\x80',
                                   '\x85', '\xa0', '\xad', '\xb2', '\xff'};
     static const char signs[] = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~0x";
-    uint64_t sort = roll(order->chance, 5);
+    uint64_t sort = mostly_blank && roll_one_in(order->chance, 2) ? 0 : roll(order->chance, 5);
     return (char)(sort < 2   ? ANY_OF(order, blanks)
                   : sort < 4 ? signs[roll(order->chance, sizeof signs - 1)]
                              : (char)roll(order->chance, 256));
@@ -154,13 +153,13 @@ static char odd_byte(text_order *order)
 static void insert_byte(text_order *order)
 {
     size_t at = any_gap(order);
-    replace(order, (range){at, at}, &(char){odd_byte(order)}, 1);
+    replace(order, (range){at, at}, &(char){odd_byte(order, false)}, 1);
 }
 
 static void replace_byte(text_order *order)
 {
     range old = any_byte(order);
-    replace(order, old, &(char){odd_byte(order)}, 1);
+    replace(order, old, &(char){odd_byte(order, order->bytes->data[old.start] == ' ')}, 1);
 }
 
 static void drop_bytes(text_order *order)
@@ -253,7 +252,6 @@ static void change_case(text_order *order)
     int (*change)(int) = roll_one_in(order->chance, 2) ? toupper : tolower;
     for (size_t i = part.start; i < part.end; i++)
         order->bytes->data[i] = (char)change((unsigned char)order->bytes->data[i]);
-    order->changed_at = part.start;
 }
 
 static void repeat_part(text_order *order, range part, size_t count)
@@ -302,7 +300,7 @@ static void change_octets(text_order *order)
     range focus = focus_of(order);
     if (focus.start == focus.end)
         return;
-    size_t at = order->changed_at = focus.start + roll(order->chance, focus.end - focus.start);
+    size_t at = focus.start + roll(order->chance, focus.end - focus.start);
     unsigned char *octet = (unsigned char *)order->bytes->data + at;
     uint64_t sort = roll(order->chance, 4);
     *octet = (unsigned char)(sort == 0   ? *octet ^ 1U << roll(order->chance, 8)
@@ -390,12 +388,12 @@ static const struct {
     void (*change)(text_order *order);
     unsigned weights[FORM_COUNT];
 } mutations[TEXT_MUTATION_COUNT] = {
-    {insert_byte, {40, 50, 8}},  {replace_byte, {8, 8, 8}}, {drop_bytes, {8, 6, 8}},
-    {insert_word, {8, 7, 4}},    {replace_word, {8, 5, 0}}, {change_number, {12, 14, 0}},
-    {change_case, {3, 3, 0}},    {stretch, {6, 8, 3}},      {enclose, {4, 5, 0}},
-    {change_octets, {1, 1, 30}}, {repeat_line, {0, 3, 1}},  {drop_line, {0, 2, 0}},
-    {move_line, {0, 2, 0}},      {splice_line, {0, 10, 0}}, {change_line_end, {1, 4, 0}},
-    {cross, {1, 3, 2}},          {cut_short, {2, 1, 3}},    {replace_all, {6, 0, 3}}};
+    {insert_byte, {40, 50, 8}},  {replace_byte, {14, 14, 8}}, {drop_bytes, {8, 6, 8}},
+    {insert_word, {8, 7, 4}},    {replace_word, {8, 5, 0}},   {change_number, {12, 14, 0}},
+    {change_case, {3, 3, 0}},    {stretch, {6, 8, 3}},        {enclose, {4, 5, 0}},
+    {change_octets, {1, 1, 30}}, {repeat_line, {0, 3, 1}},    {drop_line, {0, 2, 0}},
+    {move_line, {0, 2, 0}},      {splice_line, {0, 10, 0}},   {change_line_end, {1, 4, 0}},
+    {cross, {1, 3, 2}},          {cut_short, {2, 1, 3}},      {replace_all, {6, 0, 3}}};
 
 static size_t choose_mutation(dice *chance, size_t form)
 {

@@ -14,9 +14,8 @@ typedef struct {
     /* Where the change is to be; an empty range is anywhere. */
     size_t focus_start, focus_end;
     /* The changes within a line that were made lately, in whichever case. Others are preferred. */
-    recent *made;      /* or NULL */
-    size_t changed_at; /* is set */
-    bool is_stale;     /* its own */
+    recent *made;  /* or NULL */
+    bool is_stale; /* for mutate_text() itself */
 } text_order;
 
 enum { TEXT_MUTATION_COUNT = 18 };

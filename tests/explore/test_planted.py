@@ -46,7 +46,7 @@ def store_driver(folder):
     """The driver that `drivers new` writes, with cases that share a server."""
     cornercase("drivers", "new", "store", cwd=folder)
     project = folder / "store"
-    source = project / "store.c"
+    source = project / "driver.c"
     source.write_text(source.read_text().replace("host->share_with(plan, NULL);", ""))
     names = {"case.schema.json", "observation.schema.json", "controls.json"}
     (project / "embedded.h").write_text(
