@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/skim.h"
-#include "base/text.h"
 #include "case/expect.h"
 
 #include <ctype.h>
@@ -54,15 +53,6 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-/* The whole of a filtered view counts as named with it, if it holds more. */
-static bool is_named(const char *naming, const json_t *object, const char *key)
-{
-    const char *view = starts_with(key, "all_") ? key + strlen("all_") : "";
-    return has_word(naming, key) ||
-           (has_word(naming, view) &&
-            !json_equal(json_object_get(object, key), json_object_get(object, view)));
-}
-
 void drop_uncompared(const json_t *schema, json_t *observation, const char *naming)
 {
     for (size_t i = 0; i < json_array_size(observation); i++)
@@ -70,7 +60,7 @@ void drop_uncompared(const json_t *schema, json_t *observation, const char *nami
     const char *key;
     json_t *property;
     json_object_foreach (json_object_get(schema, "properties"), key, property)
-        if (is_uncompared(property) && !is_named(naming, observation, key))
+        if (is_uncompared(property) && !has_word(naming, key))
             json_object_del(observation, key);
         else
             drop_uncompared(property, json_object_get(observation, key), naming);

@@ -60,9 +60,8 @@ static json_t *amended(const json_t *value, const json_t *partial, bool keep_ran
     json_t *members = json_is_object(value) ? json_copy((json_t *)value) : json_object();
     const char *key;
     json_object_foreach ((json_t *)partial, key, member)
-        if (!partial_matches_member(member, value, key))
-            json_object_set_new(members, key,
-                                amended(json_object_get(value, key), member, keep_ranges));
+        json_object_set_new(members, key,
+                            amended(json_object_get(value, key), member, keep_ranges));
     return members;
 }
 

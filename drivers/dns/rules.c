@@ -24,6 +24,12 @@ static bool is_served(const judged *given)
            (has_rcode(given, LDNS_RCODE_NOERROR) || has_rcode(given, LDNS_RCODE_NXDOMAIN));
 }
 
+/* RFC 6672 has a DNAME copied into the answer each time that it applies. */
+static bool is_served_without_dname(const judged *given)
+{
+    return is_served(given) && count_of_type(given->reply, ANSWER, ANSWER, LDNS_RR_TYPE_DNAME) == 0;
+}
+
 static bool is_whole_answer(const judged *given)
 {
     return is_served(given) && !is_truncated(given) && !given->reply->malformed;
@@ -209,7 +215,7 @@ static const struct {
     {Z_SET, is_plain,
      BAD_REPLY(1035, "4.1.1", "MUST", "set the reserved Z bit in the reply", "840c7fb1-35", true)},
     {QUESTION_CHANGED, is_plain,
-     BAD_REPLY(1035, "7.3", "MUST", "fail to repeat the question in the reply", "f7ade5fa-162",
+     BAD_REPLY(1035, "7.3", "SHOULD", "fail to repeat the question in the reply", "f7ade5fa-162",
                true)},
     {TRAILING_BYTES, is_served,
      BAD_REPLY(1035, "4.1", "SHOULD", "send bytes after the end of the reply", NULL, true)},
@@ -220,7 +226,7 @@ static const struct {
      BAD_REPLY(2181, "8", "MUST", "send a TTL with its top bit set", "f2392b95-127", true)},
     {UNEQUAL_TTLS, has_uneven_set,
      BAD_REPLY(2181, "5.2", "MUST", "send a record set with unequal TTLs", "e41f9567-49", true)},
-    {REPEATED_RECORD, is_served,
+    {REPEATED_RECORD, is_served_without_dname,
      BAD_REPLY(2181, "5.5", "SHOULD", "send one record twice", "9af2b06b-56", true)},
     {NO_FAULT, drops_question_with_edns,
      BAD_REPLY(6891, "7", "MUST", "leave the question out of a reply that has an OPT record",
