@@ -6,6 +6,7 @@ With an empty MAILBOX_PORT it discards the mail.
 import asyncore
 import smtpd
 import sys
+from typing import Any
 
 from pass_on import pass_on
 
@@ -14,11 +15,11 @@ port, size_limit, mailbox_port = sys.argv[1:]
 
 class Server(smtpd.SMTPServer):
     def process_message(
-        self, peer: object, sender: str, recipients: list[str], data: bytes, **options: object
+        self, peer: object, mailfrom: str, rcpttos: list[str], data: Any, **options: object
     ) -> None:
         if mailbox_port:
             # The module joins the lines with LF.
-            pass_on(int(mailbox_port), sender, recipients, data.replace(b"\n", b"\r\n") + b"\r\n")
+            pass_on(int(mailbox_port), mailfrom, rcpttos, data.replace(b"\n", b"\r\n") + b"\r\n")
 
 
 server = Server(("127.0.0.1", int(port)), ("", 0), data_size_limit=int(size_limit))
