@@ -49,7 +49,7 @@ static const cc_rule rules[] = {
     [DOT_CHANGED] = {5321, "4.5.2", "MUST", "misread",
                      "deliver a line that starts with a dot with the wrong number of dots",
                      .sentence = "265ce6a2-91"},
-    [NUL_CHANGED] = {5321, "4.5.2", "MUST", "misread", "change a body at a NUL",
+    [NUL_CHANGED] = {5321, "4.5.2", "SHOULD", "misread", "change a body at a NUL",
                      .sentence = "92d3c2e8-121"},
     [HIGH_BIT_CHANGED] = {6152, "3", "MUST", "misread", "change a body at a byte outside ASCII",
                           .sentence = "9d57800e-113"},

@@ -19,7 +19,9 @@ void sent_mail_follow(sent_mail *sent, const request *asked, int code)
         end_block(&sent->contents, length);
         sent->whole++;
     }
-    if (asked->is_last_chunk || (code == 250 && begins_with(asked->line, "MAIL")))
+    bool begins = code == 250 && begins_with(asked->line, "MAIL");
+    sent->had_seven_bit |= begins && !has_word(asked->line, "BODY=8BITMIME");
+    if (asked->is_last_chunk || begins)
         sent->chunks.size = 0;
 }
 
@@ -127,12 +129,12 @@ static fault_kind change_between(cc_bytes sent, cc_bytes delivered)
     return due > 0x7f ? HIGH_BIT_CHANGED : at < sent.size && !due ? NUL_CHANGED : BODY_CHANGED;
 }
 
-static void judge_body(cc_bytes body, const sent_mail *sent, bool eight_bit, fault_list *found)
+static void judge_body(cc_bytes body, const sent_mail *sent, fault_list *found)
 {
     cc_bytes nearest = {0};
     for (reader in = read_from(written(&sent->contents)); in.rest.size;) {
         cc_bytes content = take_block(&in, LENGTH_WIDTH).rest, due = body_of(content);
-        if (same_bytes(due, body) || !must_arrive_unchanged(content, eight_bit))
+        if (same_bytes(due, body) || !must_arrive_unchanged(content, !sent->had_seven_bit))
             return;
         if (common_size(due, body) >= common_size(nearest, body))
             nearest = due;
@@ -159,7 +161,7 @@ static size_t take_out_bounces(cc_exchange *exchange, delivery *all, size_t coun
 }
 
 void observe_mail(cc_exchange *exchange, delivery *all, size_t count, const sent_mail *sent,
-                  cc_bytes stream, bool eight_bit, fault_list *found)
+                  cc_bytes stream, fault_list *found)
 {
     count = take_out_bounces(exchange, all, count, stream);
     qsort(all, count, sizeof *all, compare_deliveries);
@@ -170,7 +172,7 @@ void observe_mail(cc_exchange *exchange, delivery *all, size_t count, const sent
         host->append(mail, message_value(&all[i], stream, found));
         host->append(headers, host->new_bytes(first_bytes(header_of(content), NOTED_SIZE)));
         if (count <= sent->whole)
-            judge_body(body_of(content), sent, eight_bit, found);
+            judge_body(body_of(content), sent, found);
     }
     host->observe(exchange, "mail", mail);
     host->note(exchange, "headers", headers);

@@ -9,10 +9,11 @@ enum { MOST_MESSAGES = 256 };
 
 /* Starts zeroed. */
 typedef struct sent_mail {
-    size_t accepted; /* as the server's replies have it */
-    size_t whole;    /* those of them that the client had ended */
-    writer contents; /* of those, each behind its length */
-    writer chunks;   /* of the one under way */
+    size_t accepted;    /* as the server's replies have it */
+    size_t whole;       /* those of them that the client had ended */
+    writer contents;    /* of those, each behind its length */
+    writer chunks;      /* of the one under way */
+    bool had_seven_bit; /* a MAIL did not declare 8-bit content */
 } sent_mail;
 
 /* For each request, with the code of its reply. */
@@ -30,8 +31,8 @@ enum { LENGTH_WIDTH = 4 };
 void delivery_free(delivery *done);
 
 /* Observes `mail`, and adds its faults. It reorders the deliveries. `stream` is all that the client
- * sent, and `eight_bit` whether the server offered to carry that. */
+ * sent. */
 void observe_mail(cc_exchange *exchange, delivery *all, size_t count, const sent_mail *sent,
-                  cc_bytes stream, bool eight_bit, fault_list *found);
+                  cc_bytes stream, fault_list *found);
 
 #endif

@@ -67,8 +67,7 @@ static void conclude(cc_exchange *exchange, mailbox *box)
 {
     const dialogue *talk = box->talk;
     fault_list found = {0}, accused = {0};
-    observe_mail(exchange, box->delivered, box->count, &talk->mail, talk->plan->stream,
-                 talk->ever_offered & EIGHT_BIT, &found);
+    observe_mail(exchange, box->delivered, box->count, &talk->mail, talk->plan->stream, &found);
     /* A case that says what mail is due has its own words for a mistake. */
     for (size_t i = 0; i < found.count; i++)
         if (found.items[i].kind == BARE_RETURN_PATH ||

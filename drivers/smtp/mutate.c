@@ -157,8 +157,11 @@ static bool take_last(cc_plan *plan, cc_value *mutant, cc_bytes *taken, size_t c
     size_t length = host->length(commands);
     if (length <= count)
         return false;
-    for (size_t i = 0; i < count; i++)
-        taken[i] = host->bytes(plan, host->element(commands, length - count + i));
+    for (size_t i = 0; i < count; i++) {
+        /* A string's bytes go with it, so they are copied. */
+        cc_bytes bytes = host->bytes(plan, host->element(commands, length - count + i));
+        taken[i] = host->join(plan, &bytes, 1);
+    }
     host->splice(commands, length - count, count, NULL);
     return true;
 }

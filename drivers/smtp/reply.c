@@ -51,8 +51,8 @@ static cc_value *in_capitals(cc_bytes word)
 unsigned offered_in(const reply *whole, cc_value *keywords)
 {
     /* In the order of their bits. */
-    static const char *const known[] = {"PIPELINING", "CHUNKING", "STARTTLS", "ENHANCEDSTATUSCODES",
-                                        "8BITMIME"};
+    static const char *const known[] = {"PIPELINING", "CHUNKING", "STARTTLS",
+                                        "ENHANCEDSTATUSCODES"};
     unsigned offered = 0;
     reader in = read_from(written(&whole->text));
     take_line(&in);
@@ -173,6 +173,8 @@ void judge_status_codes(const reply *whole, fault_list *found)
     cc_bytes last = status_in(text_of(whole->last_line));
     for (reader in = read_from(written(&whole->text)); in.rest.size;) {
         cc_bytes text = text_of(take_line(&in)), status = status_in(text);
+        if (!text.size)
+            continue;
         if (!status.size)
             add_fault(found, STATUS_MISSING, whole->code);
         else if (*status.data - '0' != class)

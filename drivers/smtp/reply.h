@@ -21,7 +21,7 @@ size_t reply_read(cc_exchange *exchange, reply *current, cc_bytes data);
 cc_value *reply_lines(const reply *whole, bool varies);
 
 /* The extensions that change what the driver does. */
-enum { PIPELINING = 1, CHUNKING = 2, TLS = 4, STATUS_CODES = 8, EIGHT_BIT = 16 };
+enum { PIPELINING = 1, CHUNKING = 2, TLS = 4, STATUS_CODES = 8 };
 /* Of a reply to EHLO. Adds every keyword to the array `keywords`, unless that is NULL. */
 unsigned offered_in(const reply *whole, cc_value *keywords);
 
