@@ -30,8 +30,14 @@ json_t *heritable_keys(const json_t *test_case)
 bool dispatch_job(dispatch *self, json_t *test_case, target_set wanted, job **made, failure *why)
 {
     cc_plan *plan = NULL;
+    numbering before = self->numbers;
+    size_t keys = json_object_size(before.by_key);
     bool good =
         plan_mutant(self->driver, test_case, self->as_written ? NULL : &self->numbers, &plan, why);
+    /* A case that is not sent gives its number back, so that a generation stays one batch. */
+    if (!plan && before.series == self->numbers.series &&
+        keys == json_object_size(self->numbers.by_key))
+        self->numbers.cases = before.cases;
     *made = plan ? job_of_plan(self->targets, plan) : NULL;
     if (*made)
         (*made)->wanted &= wanted;

@@ -19,7 +19,7 @@ enum {
 };
 
 enum { SEED_HANDICAP = 2 * EDIT_DISTANCE, MUTANT_HANDICAP = 5 * EDIT_DISTANCE };
-enum { USUAL_TRIALS = 64, FIRST_SHARE = 8 };
+enum { GRAVE_SCORE = 8, USUAL_TRIALS = 64, FIRST_SHARE = 8 };
 
 /* Suspicions of one deed, one target and one subject are most likely one flaw. So only the smallest
  * waits, and each inquiry doubles the time until the next. */
@@ -338,6 +338,16 @@ bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *j
         good = good && (sweep || !has_time || begin_some(self, allowance, why));
     }
     return good;
+}
+
+bool inquiries_are_urgent(const inquiries *self)
+{
+    for (size_t i = 0; i < self->open.count; i++) {
+        const inquiry *one = self->open.items[i];
+        if (one->slot->is_first && (one->done.score >= GRAVE_SCORE || !self->archive->leads.count))
+            return true;
+    }
+    return false;
 }
 
 void inquiries_wake(inquiries *self)

@@ -38,6 +38,8 @@ void inquiries_suspect(inquiries *self, const job *done, const deeds *found, siz
  * Without `has_time`, none begins, and the others end where they are. */
 MUST_CHECK bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *jobs,
                                   failure *why);
+/* Whether a first inquiry is open into something grave, or into anything while nothing is found. */
+bool inquiries_are_urgent(const inquiries *self);
 /* Ends the short rests, for a search that is about to end. */
 void inquiries_wake(inquiries *self);
 void inquiries_take(inquiries *self, inquiry *owner, const job *trial);

@@ -9,21 +9,33 @@ enum {
     BEARABLE_MICROSECONDS_A_CASE = 2000,
     SLOWER_THAN_MOST = 5,
     SLOWER_THAN_THE_OTHER = 20,
+    EXCUSE_OF_A_SUSPECT = 5,
     LEAST_CRASHES = 10,
     BEARABLE_CRASHES_ONE_IN = 200,
     LEAST_CHANGES = 8,
     BEARABLE_CHANGES_ONE_IN = 4
 };
 
-void watch_sending(watch *self)
+void watch_skip(watch *self)
 {
-    self->in_flight++;
-    self->sent++;
+    for (size_t i = 0; i < self->fleet->count; i++)
+        self->counted[i] = schedule_busy_time(&self->fleet->schedule, i);
 }
 
-void watch_returning(watch *self)
+/* A stretch ends only here, where all targets get work again. */
+void watch_sending(watch *self, target_set alone)
 {
-    self->in_flight--;
+    if (now_microseconds() - self->since > STRETCH_MICROSECONDS) {
+        for (size_t i = 0; i < MAX_TARGETS; i++)
+            self->busy[i] /= 2;
+        self->sent /= 2;
+        self->burdened = self->lately_burdened;
+        self->lately_burdened = 0;
+        self->since = now_microseconds();
+    }
+    self->burdened |= alone;
+    self->lately_burdened |= alone;
+    self->sent++;
 }
 
 void watch_answers(watch *self, const job *done)
@@ -54,8 +66,9 @@ static uint64_t usual_time(const uint64_t *busy, target_set others)
     return usual;
 }
 
-static char *complaint_of(const watch *self, size_t index, target_set live, const uint64_t *busy)
+static char *complaint_of(const watch *self, size_t index, target_set live)
 {
+    const uint64_t *busy = self->busy;
     size_t crashes = self->crashes[index], changes = self->changes[index];
     if (crashes >= LEAST_CRASHES && crashes * BEARABLE_CRASHES_ONE_IN > self->answered)
         return format_text("it crashed on %zu of %zu cases", crashes, self->answered);
@@ -67,7 +80,9 @@ static char *complaint_of(const watch *self, size_t index, target_set live, cons
         return NULL;
     target_set others = live & ~target_bit(index);
     uint64_t times = busy[index] / (usual_time(busy, others) + 1);
-    if (times < (target_set_size(others) > 1 ? SLOWER_THAN_MOST : SLOWER_THAN_THE_OTHER))
+    /* Shrinking sends a suspect just the cases on which it is likely to wait. */
+    size_t excuse = self->burdened & target_bit(index) ? EXCUSE_OF_A_SUSPECT : 1;
+    if (times < excuse * (target_set_size(others) > 1 ? SLOWER_THAN_MOST : SLOWER_THAN_THE_OTHER))
         return NULL;
     return format_text("it is slow%s: it took at least %zu times as long as the others",
                        crashes ? " and crashes" : "", (size_t)times);
@@ -75,19 +90,13 @@ static char *complaint_of(const watch *self, size_t index, target_set live, cons
 
 char *watch_complaint(watch *self, target_set live, size_t *target_index)
 {
-    uint64_t busy[MAX_TARGETS] = {0};
-    bool restarts = now_microseconds() - self->since > STRETCH_MICROSECONDS;
     for (size_t i = 0; i < self->fleet->count; i++) {
         uint64_t total = schedule_busy_time(&self->fleet->schedule, i);
-        self->busy_before[i] = restarts ? total : self->busy_before[i];
-        busy[i] = total - self->busy_before[i];
-    }
-    if (restarts) {
-        self->since = now_microseconds();
-        self->sent = self->in_flight;
+        self->busy[i] += total - self->counted[i];
+        self->counted[i] = total;
     }
     for (size_t i = 0; target_set_size(live) > 1 && i < self->fleet->count; i++) {
-        char *complaint = live & target_bit(i) ? complaint_of(self, i, live, busy) : NULL;
+        char *complaint = live & target_bit(i) ? complaint_of(self, i, live) : NULL;
         *target_index = i;
         if (complaint)
             return complaint;

@@ -4,18 +4,25 @@
 
 #include "engine/fleet.h"
 
-/* Starts zeroed, but for the first. */
+/* Starts zeroed, but for the first; then call watch_skip(). */
 typedef struct {
     fleet *fleet;
-    uint64_t since;                    /* the start of the stretch over which speeds are compared */
-    uint64_t busy_before[MAX_TARGETS]; /* at that time */
-    size_t in_flight, sent;            /* the second, in that stretch */
+    /* How long each target has had work, and on how many cases. Both are halved after each stretch.
+     */
+    uint64_t busy[MAX_TARGETS];
+    size_t sent;
+    uint64_t counted[MAX_TARGETS]; /* of the schedule's times */
+    uint64_t since;                /* the start of this stretch */
+    /* Those that got cases of their own: in it or the one before, and in it. */
+    target_set burdened, lately_burdened;
     size_t answered, repeated;
     size_t crashes[MAX_TARGETS], changes[MAX_TARGETS];
 } watch;
 
-void watch_sending(watch *self);
-void watch_returning(watch *self);
+/* `alone` are the targets that get a case which the others do not. */
+void watch_sending(watch *self, target_set alone);
+/* The time since the last look does not count. */
+void watch_skip(watch *self);
 /* For a mutant's first run. */
 void watch_answers(watch *self, const job *done);
 /* For its second, with the targets that then answered otherwise. */
