@@ -4,7 +4,8 @@
 
 void connection_begin(connection *link)
 {
-    *link = (connection){.window = FIRST_WINDOW,
+    *link = (connection){.streams = with_room(NULL, 0, sizeof(stream)),
+                         .window = FIRST_WINDOW,
                          .client_decoder = decoder_new(),
                          .server_decoder = decoder_new(),
                          .asked = with_room(NULL, 0, sizeof(settings)),
@@ -44,9 +45,7 @@ static int compare_ids(const void *id, const void *listed)
 
 stream *stream_of(const connection *link, uint32_t id)
 {
-    return link->stream_count
-               ? bsearch(&id, link->streams, link->stream_count, sizeof(stream), compare_ids)
-               : NULL;
+    return bsearch(&id, link->streams, link->stream_count, sizeof(stream), compare_ids);
 }
 
 bool is_idle(const connection *link, uint32_t id)
