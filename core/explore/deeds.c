@@ -36,11 +36,14 @@ static void add_deed(deeds *found, const comparison *answers, const charge *made
     if (same || found->count == MAX_DEEDS)
         return;
     harm done = made->mistake.harm;
+    const char *about = strstr(json_text_at(made->rule, "does", ""), " with ");
     bool is_named =
         made->standing || (made->accuses && (made->mistake.names_cause || made->mistake.whole));
     found->all[found->count++] = (deed){
         .key = key,
         .rule = rule_hash(made),
+        .about = about ? hash_bytes(0, about, strlen(about)) : 0,
+        .harm = done,
         .answer = shape_hash(answers->job, (size_t)__builtin_ctzll(made->deviants)),
         .targets = made->deviants,
         .score = made->score,

@@ -13,9 +13,11 @@ typedef enum {
 typedef struct {
     uint64_t key;    /* equal for charges of one cause, but for the change */
     uint64_t rule;   /* the hash of a broken rule's words; or 0 */
+    uint64_t about;  /* the same of those from "with" on, which say what the case has */
     uint64_t answer; /* the shape of the first target's */
     target_set targets;
     int score;
+    harm harm;
     grouping grouped;
     bool is_pursued;   /* it could make a finding */
     bool needs_others; /* only other targets' answers show it */

@@ -363,7 +363,7 @@ static bool keeps_the_fault(inquiry *owner, const deeds *found, const json_t *in
     if (same && !(own->targets & ~same->targets))
         return true;
     for (const deed *other = found->all; other < found->all + found->count; other++) {
-        if (!own->rule || !other->rule || other->score < own->score ||
+        if (!own->rule || !other->rule || (other->score < own->score && other->harm != own->harm) ||
             own->targets & ~other->targets || !shrinker_moves_parts(owner->pair))
             continue;
         renaming added = {hash_input(input), *other};

@@ -53,6 +53,11 @@ void known_add_seed(known *self, const deeds *found, const json_t *marks)
     json_object_foreach (abouts, key, about)
         tally_all(&self->shown, found, key);
     json_decref(abouts);
+    /* To take what a case has, and to wait for the rest of it, are one flaw. The graver counts. */
+    for (const deed *done = found->all; done < found->all + found->count; done++)
+        for (size_t i = 0; done->about && i < MAX_TARGETS; i++)
+            for (int score = 0; done->targets & target_bit(i) && score <= done->score; score++)
+                tally(self->shown, i, &(deed){.key = done->about + (uint64_t)score}, "", 1);
 }
 
 void known_add_finding(known *self, const deed *done, json_t *marks)
@@ -98,6 +103,9 @@ target_set known_wrong(const known *self, const deeds *found)
 
 static bool seeds_show(const known *self, size_t index, const deed *done, const json_t *marks)
 {
+    if (done->about &&
+        tally(self->shown, index, &(deed){.key = done->about + (uint64_t)done->score}, "", 0))
+        return true;
     if (!tally(self->shown, index, done, "", 0))
         return false;
     const char *mark;
@@ -163,7 +171,9 @@ static bool has_all_lines(const json_t *marks, json_t *earlier)
 
 static bool explains(const entry *earlier, const deed *done, const json_t *marks)
 {
-    bool same_deed = earlier->done.key == done->key;
+    bool same_deed =
+        earlier->done.key == done->key ||
+        (done->about && earlier->done.about == done->about && earlier->done.score >= done->score);
     if (!same_deed && (earlier->done.score < done->score || done->is_stall))
         return false;
     if (has_all_lines(marks, earlier->marks))

@@ -16,13 +16,14 @@ json_t *lead_keys(const roster *targets, const deed *done, json_t *marks, const 
 {
     char *topic = marks_text(marks);
     json_t *keys = json_pack(
-        "{so so so s{so so so ss si sO}}", "test_id",
+        "{so so so s{so so so so ss si sO}}", "test_id",
         json_sprintf("least-%012" PRIx64,
                      hash_bytes(done->key ^ done->targets, description, strlen(description)) >> 16),
         "description", text_to_json(description), "topic", text_to_json(topic), EXPLORED,
         "suspects", roster_names(targets, done->targets), "deed",
-        json_sprintf("%" PRIx64, done->key), "rule", json_sprintf("%" PRIx64, done->rule),
-        "grouped_by", grouping_names[done->grouped], "score", done->score, "marks", marks);
+        json_sprintf("%" PRIx64, done->key), "rule", json_sprintf("%" PRIx64, done->rule), "about",
+        json_sprintf("%" PRIx64, done->about), "grouped_by", grouping_names[done->grouped], "score",
+        done->score, "marks", marks);
     free(topic);
     return keys;
 }
@@ -38,6 +39,7 @@ deed lead_deed(const roster *targets, const json_t *test_case)
     const json_t *stored = json_object_get(test_case, EXPLORED);
     deed done = {.key = strtoull(json_text_at(stored, "deed", ""), NULL, 16),
                  .rule = strtoull(json_text_at(stored, "rule", ""), NULL, 16),
+                 .about = strtoull(json_text_at(stored, "about", ""), NULL, 16),
                  .score = (int)json_integer_at(stored, "score", 0)};
     for (grouping way = 0; way < COUNT_OF(grouping_names); way++)
         if (strcmp(json_text_at(stored, "grouped_by", ""), grouping_names[way]) == 0)

@@ -7,7 +7,7 @@
 #include "explore/state.h"
 #include "explore/verdicts.h"
 
-enum { LEAST_GENERATION = 32, SECONDS_A_GENERATION = 3, URGENT_SHARE = 8 };
+enum { LEAST_GENERATION = 32, SECONDS_A_GENERATION = 3, LEAST_GROWTH = 6, URGENT_SHARE = 4 };
 /* Shrinking gets one trial for so many mutants, and some more to begin and to end with. */
 enum { MUTANTS_A_TRIAL = 8, FIRST_TRIALS = 256, LAST_TRIALS = 2048, LEAST_OVERTIME = 10 };
 /* Confirming restarts servers, so pairs wait for one another: this many generations at most. */
@@ -47,6 +47,7 @@ static size_t generation_size(const search *self)
     const run_record *record = self->record;
     size_t size = record->search.cases ? record->counts.tried
                                        : SECONDS_A_GENERATION * record_search_rate(record);
+    size = size > record->counts.tried / LEAST_GROWTH ? size : record->counts.tried / LEAST_GROWTH;
     size_t taken = self->queue.count + self->mutants.again.count;
     size_t room =
         taken < CASES_IN_A_SERIES - LEAST_GENERATION ? CASES_IN_A_SERIES - taken : LEAST_GENERATION;
