@@ -35,7 +35,7 @@ static void read_section(response *result, cc_bytes section)
     must(nghttp3_qpack_decoder_new(&decoder, 0, 0, nghttp3_mem_default()) == 0 &&
          nghttp3_qpack_stream_context_new(&context, 0, nghttp3_mem_default()) == 0);
     for (uint8_t flags = 0; !result->unreadable && !(flags & NGHTTP3_QPACK_DECODE_FLAG_FINAL);) {
-        nghttp3_qpack_nv field;
+        nghttp3_qpack_nv field = {0};
         nghttp3_ssize used = nghttp3_qpack_decoder_read_request(decoder, context, &field, &flags,
                                                                 section.data, section.size, 1);
         if (used >= 0 && flags & NGHTTP3_QPACK_DECODE_FLAG_EMIT)
@@ -73,9 +73,9 @@ cc_value *settings_read(cc_bytes stream)
     static const char *const names[] = {
         [1] = "qpack_max_table_capacity", [7] = "qpack_blocked_streams"};
     reader in = read_from(stream);
-    bool announced = take_varint(&in) == CONTROL_STREAM_TYPE && take_varint(&in) == H3_SETTINGS;
+    uint64_t stream_type = take_varint(&in), frame_type = take_varint(&in);
     reader list = read_from(take_sized(&in));
-    if (!announced || in.failed)
+    if (stream_type != CONTROL_STREAM_TYPE || frame_type != H3_SETTINGS || in.failed)
         return NULL;
     uint64_t values[COUNT(names)] = {0};
     while (list.rest.size > 0) {
