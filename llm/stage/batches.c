@@ -112,7 +112,7 @@ static char *prompt_for(const asking *work, const batch *each, wording *words, f
  * could cache nothing if the schema changed with each batch. */
 static json_t *schema_for(const asking *work, const batch *each)
 {
-    if (!work->task->take_answer || !model_is_local(work->tools->model))
+    if (!work->task->take_answer || !work->today.is_local)
         return json_incref(work->schema);
     json_t *schema = json_deep_copy(work->schema), *ids = json_array();
     json_t *entries = json_object_get(json_object_get(schema, "properties"), each->list_key);
@@ -277,7 +277,7 @@ static json_t *open_wording(const asking *work, wording *words, failure *why)
 
 bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batches, failure *why)
 {
-    asking work = {tools, task, .today = {task->name, .detail = task->detail},
+    asking work = {tools, task, .today = {task->name, .detail = task->detail, .is_local = model_is_local(tools->model)},
                    .released = {task->name, true}};
     bool asked = (work.schema = open_wording(&work, &work.today, why));
     failure later_value;

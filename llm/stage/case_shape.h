@@ -6,6 +6,8 @@
 
 /* Standard JSON Schema for an object with exactly these properties, which it takes over. */
 json_t *object_shape(json_t *properties);
+/* The same for an `expect`. */
+json_t *answers_shape(const wording *words);
 /* Standard JSON Schema for a list of cases as a model writes them. It only guides the model:
  * limits that providers do not all support are left to our own validation. */
 json_t *case_list_shape(const wording *words);

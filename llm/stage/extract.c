@@ -15,6 +15,8 @@
 
 /* What is implied often shows only across neighbouring sections, so that pass reads several. */
 enum { IMPLIED_BATCH_SIZE = 20000 };
+/* A small model quotes a heading unless it must go on. */
+enum { MIN_QUOTATION_SIZE = 12 };
 
 static const char classes_text[] = "[\"range\",\"size\",\"format\",\"dependency\",\"presence\","
                                    "\"enumeration\",\"ordering\",\"cross-field\"]";
@@ -160,6 +162,8 @@ static json_t *constraint_shape(void *context, const wording *words)
 {
     const extraction *work = context;
     json_t *keys = json_pack("{s{ss}}", "sentence", "type", "string");
+    if (words->is_local)
+        json_object_set_new(json_object_get(keys, "sentence"), "minLength", json_integer(MIN_QUOTATION_SIZE));
     if (work->implied)
         json_object_set_new(keys, "rule", json_pack("{ss}", "type", "string"));
     if (asks_for_cases(work))

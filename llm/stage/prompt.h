@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     bool released;
     outline_detail detail;
+    bool is_local; /* the model may be small, so the reply's schema leaves it less room */
     char *pattern, *retry_pattern, *format_pattern;
     json_t *values; /* at first those of every prompt: the driver's `format`, and the `rules` */
 } wording;

@@ -17,11 +17,6 @@ enum { REVIEW_BATCH_SIZE = 20 };
 static const char *const levels[] = {"none", "MAY", "SHOULD", "MUST"};
 enum { NO_LEVEL, DEFAULT_LEVEL = 2 };
 
-static const char entry_keys_text[] =
-    "{\"id\":{\"type\":\"string\"},\"reason\":{\"type\":\"string\"},"
-    "\"also_allowed\":{\"type\":\"array\",\"items\":{\"type\":\"object\","
-    "\"additionalProperties\":true}},\"level\":{\"enum\":[\"MUST\",\"SHOULD\",\"MAY\",\"none\"]}}";
-
 /* An item is {"id", "case"}, and "bare" once it has proved too long with its context. */
 typedef struct {
     stage_tools *tools;
@@ -148,8 +143,9 @@ static bool take_reading(void *context, json_t *item, const json_t *entry)
 
 static json_t *reading_shape(void *context, const wording *words)
 {
-    (void)context, (void)words;
-    return object_shape(json_loads(entry_keys_text, 0, NULL));
+    (void)context;
+    return object_shape(json_pack("{s{ss} s{ss} so s{s[ssss]}}", "id", "type", "string", "reason", "type", "string",
+                                  "also_allowed", answers_shape(words), "level", "enum", "MUST", "SHOULD", "MAY", "none"));
 }
 
 bool review_cases(stage_tools *tools, json_t *cases, size_t first, json_t *changes,
