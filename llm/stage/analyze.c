@@ -87,38 +87,38 @@ static json_t *triage(const json_t *subjects, const char *model_name, size_t thr
     return lines;
 }
 
-/* The engine has grouped like mistakes. Where it saw none, they count once for a tag. */
-static char *key_of_bug(const json_t *line, const json_t *verdict)
+/* The engine has grouped a target's like mistakes. Where it saw none, they count once for a tag. */
+static bool is_new_bug(json_t *seen, const json_t *line, const json_t *verdict)
 {
-    buffer key = {0};
-    buffer_add_text(&key, json_text_at(verdict, "finding", ""));
-    if (!key.size) {
-        json_add_plain(&key,
-                       json_object_get(line, json_text_at(line, "tag", NULL) ? "tag" : "test_id"));
-        json_add(&key, json_object_get(verdict, "suspects"));
+    char *id = case_id(line);
+    const char *cause = json_text_at(verdict, "finding", json_text_at(line, "tag", id));
+    bool is_new = !json_object_get(seen, cause);
+    json_t *blamed = json_object_at(seen, cause), *name;
+    size_t index;
+    json_array_foreach (json_object_get(verdict, "suspects"), index, name) {
+        is_new = is_new || !json_object_get(blamed, json_string_value(name));
+        json_object_set_new(blamed, json_string_value(name), json_true());
     }
-    return buffer_take(&key);
+    free(id);
+    return is_new;
 }
 
 /* The most confident verdict on each bug, with its `test_id`. */
 static json_t *distinct_bugs(const json_t *lines, size_t threshold)
 {
-    json_t *bugs = json_object(), *line, *verdict;
+    json_t *bugs = json_array(), *seen = json_object(), *line, *verdict;
     size_t i, j;
     for (json_int_t confidence = MAX_CONFIDENCE; confidence >= (json_int_t)threshold; confidence--)
         json_array_foreach (lines, i, line)
-            json_array_foreach (json_object_get(line, "verdicts"), j, verdict) {
-                if (json_integer_at(verdict, "confidence", -1) != confidence ||
-                    !texts_equal(json_text_at(verdict, "verdict", "bug"), "bug"))
-                    continue;
-                char *key = key_of_bug(line, verdict);
-                if (!json_object_get(bugs, key)) {
+            json_array_foreach (json_object_get(line, "verdicts"), j, verdict)
+                if (json_integer_at(verdict, "confidence", -1) == confidence &&
+                    texts_equal(json_text_at(verdict, "verdict", "bug"), "bug") &&
+                    is_new_bug(seen, line, verdict)) {
                     json_t *bug = json_copy(verdict);
                     json_object_set(bug, "test_id", json_object_get(line, "test_id"));
-                    json_object_set_new(bugs, key, bug);
+                    json_array_append_new(bugs, bug);
                 }
-                free(key);
-            }
+    json_decref(seen);
     return bugs;
 }
 
@@ -146,20 +146,19 @@ static void print_bug(const json_t *line)
     buffer_free(&text);
 }
 
-static void print_analysis(json_t *bugs, const char *model_name, const funnel *counts,
+static void print_analysis(const json_t *bugs, const char *model_name, const funnel *counts,
                            const analysis_settings *settings)
 {
     if (counts->bugs)
         printf("\nSuspects and comments are a model's (%s), and may be wrong.\n\n", model_name);
-    const char *key;
-    json_t *bug;
-    json_object_foreach (bugs, key, bug)
-        print_bug(bug);
+    for (size_t i = 0; i < json_array_size(bugs); i++)
+        print_bug(json_array_get(bugs, i));
     printf(
         "\nconstraints  cases  anomalies  at threshold  triaged\n%11zu  %5zu  %9zu  %12zu  %7zu\n",
         counts->constraints, counts->cases, counts->anomalies, counts->at_threshold,
         counts->triaged);
-    printf("\"Triaged\" counts one anomaly for each tag. Counted by finding, there %s %zu bug%s.\n",
+    printf("\"Triaged\" counts one anomaly for each tag. Without repeats of a finding, there %s "
+           "%zu bug%s.\n",
            counts->bugs == 1 ? "is" : "are", counts->bugs, plural(counts->bugs));
     printf("The model judged %zu of the anomalies%s; the threshold is %zu.\n", counts->judged,
            settings->all ? "" : ", each finding's lead case (--all reads every one)",
@@ -241,7 +240,7 @@ bool analyze_run(stage_tools *tools, const run_folder *run, const analysis_setti
         counts.constraints = constraints;
     json_t *lines = triage(subjects, model_name, settings->threshold, &counts);
     json_t *bugs = distinct_bugs(lines, settings->threshold);
-    counts.bugs = json_object_size(bugs);
+    counts.bugs = json_array_size(bugs);
     if (done && !is_dry_run(tools) && (stage_is_complete(tools) || counts.judged)) {
         print_analysis(bugs, model_name, &counts, settings);
         done = write_analysis(run, lines, &counts, settings->threshold, why);

@@ -277,8 +277,10 @@ static json_t *open_wording(const asking *work, wording *words, failure *why)
 
 bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batches, failure *why)
 {
-    asking work = {tools, task, .today = {task->name, .detail = task->detail, .is_local = model_is_local(tools->model)},
-                   .released = {task->name, true}};
+    asking work = {
+        tools, task,
+        .today = {task->name, .detail = task->detail, .is_local = model_is_local(tools->model)},
+        .released = {task->name, true}};
     bool asked = (work.schema = open_wording(&work, &work.today, why));
     failure later_value;
     if (task->as_released)

@@ -107,19 +107,26 @@ static json_t *answer_shape(const json_t *observation_schema)
     json_t *keys = json_object(), *rule;
     const char *key;
     json_object_foreach (json_object_get(observation_schema, "properties"), key, rule) {
-        json_t *plain = has_type(rule, "array") ? json_pack("{ss}", "type", "array") : standard_shape(rule);
-        json_object_set_new(keys, key, json_pack("{s[o{ss sb}]}", "anyOf", plain, "type", "object", "additionalProperties", true));
+        json_t *plain =
+            has_type(rule, "array") ? json_pack("{ss}", "type", "array") : standard_shape(rule);
+        json_object_set_new(keys, key,
+                            json_pack("{s[o{ss sb}]}", "anyOf", plain, "type", "object",
+                                      "additionalProperties", true));
     }
-    bool is_open = !json_object_size(keys) || json_is_object(json_object_get(observation_schema, "additionalProperties"));
-    json_object_set_new(keys, "outcome", json_pack("{s[sss]}", "enum", "closed", "timeout", "refused_setup"));
-    return json_pack("{ss so sb}", "type", "object", "properties", keys, "additionalProperties", is_open);
+    bool is_open = !json_object_size(keys) ||
+                   json_is_object(json_object_get(observation_schema, "additionalProperties"));
+    json_object_set_new(keys, "outcome",
+                        json_pack("{s[sss]}", "enum", "closed", "timeout", "refused_setup"));
+    return json_pack("{ss so sb}", "type", "object", "properties", keys, "additionalProperties",
+                     is_open);
 }
 
 json_t *answers_shape(const wording *words)
 {
     return json_pack("{ss so}", "type", "array", "items",
-                     words->is_local ? answer_shape(json_object_get(words->values, "observation_schema"))
-                                     : json_pack("{ss sb}", "type", "object", "additionalProperties", true));
+                     words->is_local
+                         ? answer_shape(json_object_get(words->values, "observation_schema"))
+                         : json_pack("{ss sb}", "type", "object", "additionalProperties", true));
 }
 
 json_t *case_list_shape(const wording *words)
@@ -130,7 +137,8 @@ json_t *case_list_shape(const wording *words)
     json_t *required = json_pack("[ss]", "tag", "description");
     json_object_update(keys, json_object_get(input, "properties"));
     json_array_extend(required, json_object_get(input, "required"));
-    json_object_update_new(keys, json_pack("{so s{s[sss]}}", "expect", answers_shape(words), "level", "enum", "MUST", "SHOULD", "MAY"));
+    json_object_update_new(keys, json_pack("{so s{s[sss]}}", "expect", answers_shape(words),
+                                           "level", "enum", "MUST", "SHOULD", "MAY"));
     /* An empty list still says that the text settles nothing. */
     if (words->is_local) {
         json_array_append_new(required, json_string("expect"));

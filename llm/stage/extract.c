@@ -163,7 +163,8 @@ static json_t *constraint_shape(void *context, const wording *words)
     const extraction *work = context;
     json_t *keys = json_pack("{s{ss}}", "sentence", "type", "string");
     if (words->is_local)
-        json_object_set_new(json_object_get(keys, "sentence"), "minLength", json_integer(MIN_QUOTATION_SIZE));
+        json_object_set_new(json_object_get(keys, "sentence"), "minLength",
+                            json_integer(MIN_QUOTATION_SIZE));
     if (work->implied)
         json_object_set_new(keys, "rule", json_pack("{ss}", "type", "string"));
     if (asks_for_cases(work))

@@ -144,8 +144,9 @@ static bool take_reading(void *context, json_t *item, const json_t *entry)
 static json_t *reading_shape(void *context, const wording *words)
 {
     (void)context;
-    return object_shape(json_pack("{s{ss} s{ss} so s{s[ssss]}}", "id", "type", "string", "reason", "type", "string",
-                                  "also_allowed", answers_shape(words), "level", "enum", "MUST", "SHOULD", "MAY", "none"));
+    return object_shape(json_pack("{s{ss} s{ss} so s{s[ssss]}}", "id", "type", "string", "reason",
+                                  "type", "string", "also_allowed", answers_shape(words), "level",
+                                  "enum", "MUST", "SHOULD", "MAY", "none"));
 }
 
 bool review_cases(stage_tools *tools, json_t *cases, size_t first, json_t *changes,

@@ -54,6 +54,14 @@ def test_each_suspect_is_printed_beside_its_own_finding(cc, serve, made_run):
     assert "Of postfix" in draft.read_text() and "Of exim" not in draft.read_text()
 
 
+def test_two_bugs_in_one_finding_are_both_listed(cc, serve, made_run):
+    run = made_run([{"test_id": "a"}])
+    change_lines(run / "findings.jsonl", lambda lines: lines[0].update(targets=["exim", "postfix"]))
+    server = serve(answering({"a": [verdict(["exim"], "bug", 8), verdict(["postfix"], "bug", 9)]}))
+    done = cc("analyze", run, *server.options())
+    assert listed(done) == [("9", "F0", "a", "postfix"), ("8", "F0", "a", "exim")]
+
+
 def test_a_broken_rule_that_the_driver_saw_stands(cc, serve, made_run):
     stream = {"test_id": "a", "driver": "http-stream"}
     run = made_run([stream])

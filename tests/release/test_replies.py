@@ -59,3 +59,23 @@ def test_an_interrupted_campaign_waits_for_leave_and_pays_only_for_the_rest(mode
 def test_another_model_gets_none_of_the_replies(model):
     cornercase("extract", "postcard.md", "--driver", "smtp", "--out", "c", *MODEL, "--model", "n")
     assert len(model.requests) == 5
+
+
+# The hashes in the names that version 0.1.0 gave this test's prompt.
+PROMPT_HASHES = {
+    "bgp": "40ac6d8f",
+    "dns": "312151e2",
+    "exec": "f669ff9d",
+    "http": "081c180c",
+    "quic": "1e43c1c8",
+    "smtp": "17b2054e",
+}
+
+
+@pytest.mark.parametrize("driver", PROMPT_HASHES)
+def test_an_answer_file_is_found_though_the_driver_has_grown(driver):
+    Path("c").write_text('{"id": "C1", "section": "1", "sentence": "A rule."}')
+    answer = Path(f"generate-C1-{PROMPT_HASHES[driver]}.answer.json")
+    answer.write_text('{"constraints": [{"id": "C1", "cases": []}]}')
+    options = ["--driver", driver, "--provider", "files", "--answers", ".", "--out", "cases"]
+    assert "1 answer read, 0 prompts waiting" in cornercase("generate", "c", *options).stdout
