@@ -98,7 +98,7 @@ static void begin_run(agenda *self)
     }
     bool alone = !self->lot->name || mode->confirm;
     add_task(self, alone ? PACE_ALONE : PACE_BULK, attempts)->wants_restart =
-        alone || mode->repeat > 1;
+        (alone && !self->reuses) || mode->repeat > 1;
 }
 
 static void forget_lot(agenda *self)
@@ -125,13 +125,24 @@ static void finish_lot(agenda *self)
     schedule_finish(self->schedule, self->target_index, finished);
 }
 
-static bool take_lot(agenda *self)
+static bool may_reuse_servers(const agenda *self)
+{
+    const run_mode *mode = &self->schedule->mode;
+    return !mode->isolate && !mode->confirm && mode->repeat <= 1 &&
+           json_has_text(json_object_get(self->target->description, "features"), "reuse");
+}
+
+static bool take_lot(agenda *self, const layout *running)
 {
     if (self->lot)
         finish_lot(self);
-    self->lot = schedule_take(self->schedule, self->target_index);
+    bool may_reuse = may_reuse_servers(self);
+    self->lot = may_reuse ? schedule_take_for(self->schedule, self->target_index,
+                                              running ? &running->sites[0].identity : NULL)
+                          : schedule_take(self->schedule, self->target_index);
     if (!self->lot)
         return false;
+    self->reuses = may_reuse && reusable_setup(self->lot);
     const run_mode *mode = &self->schedule->mode;
     self->attempts = allocate(self->lot->jobs.count * sizeof(attempt));
     self->runs_left = mode->confirm ? self->target->confirmations : mode->repeat ? mode->repeat : 1;
@@ -140,7 +151,7 @@ static bool take_lot(agenda *self)
     return true;
 }
 
-task *agenda_advance(agenda *self)
+task *agenda_advance(agenda *self, const layout *running)
 {
     for (;;) {
         task *current = agenda_task(self);
@@ -152,7 +163,7 @@ task *agenda_advance(agenda *self)
         } else if (self->runs_left) {
             self->runs_left--;
             begin_run(self);
-        } else if (!take_lot(self)) {
+        } else if (!take_lot(self, running)) {
             return NULL;
         }
     }

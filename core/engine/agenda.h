@@ -5,7 +5,7 @@
 
 #include "engine/retry.h"
 #include "engine/schedule.h"
-#include "target/target.h"
+#include "target/layout.h"
 
 /* A job's way to a result on one target. */
 typedef struct {
@@ -31,13 +31,15 @@ typedef struct {
     size_t target_index;
     const target *target;
     lot *lot;
+    bool reuses; /* its one case may have a server that others have had before it */
     size_t runs_left;
     attempt *attempts; /* one for each of the lot's jobs */
     list tasks;        /* the last is the current one */
 } agenda;
 
-/* Moves on to a task that has attempts left. NULL if the schedule has no more work. */
-task *agenda_advance(agenda *self);
+/* Moves on to a task that has attempts left. NULL if the schedule has no more work.
+ * `running` is what a server that is ready holds; or NULL. */
+task *agenda_advance(agenda *self, const layout *running);
 /* The current task, or NULL. */
 task *agenda_task(const agenda *self);
 /* Takes the list over. The task becomes the current one. */

@@ -242,6 +242,11 @@ static const cc_value *target_settings(cc_exchange *exchange)
     return as_value(json_object_get(described->description, "settings"));
 }
 
+static size_t earlier_cases(cc_exchange *exchange)
+{
+    return exchange->order.server->rounds_ended;
+}
+
 static void observe(cc_exchange *exchange, const char *field, cc_value *value)
 {
     read_written(exchange);
@@ -324,6 +329,7 @@ void exchange_fill_host(cc_host *host)
 {
     host->state = state;
     host->target_settings = target_settings;
+    host->earlier_cases = earlier_cases;
     host->set_timer = set_timer;
     host->cancel_timer = cancel_timer;
     host->now = now_microseconds;

@@ -141,6 +141,11 @@ static void share_with(cc_plan *plan, const char *name)
     plan->lot_name = name ? arena_copy(&plan->memory, name, strlen(name)) : NULL;
 }
 
+static void allow_reuse(cc_plan *plan)
+{
+    plan->allows_reuse = true;
+}
+
 static unsigned rewrite_number(cc_plan *plan)
 {
     plan->rewritten = true;
@@ -184,6 +189,7 @@ void plan_fill_host(cc_host *host)
     host->setup_symlink = setup_symlink;
     host->setup_value = setup_value;
     host->share_with = share_with;
+    host->allow_reuse = allow_reuse;
     host->rewrite_number = rewrite_number;
     host->rewrite_key = rewrite_key;
 }

@@ -16,6 +16,7 @@ struct cc_plan {
     json_t *needs;  /* feature names; or NULL */
     site_setup setup;
     const char *lot_name; /* NULL if the case needs a server of its own */
+    bool allows_reuse;    /* that server may be left from a case with the same set-up */
     numbering *numbers;   /* only while it is being prepared; NULL keeps the case as written */
     unsigned series, rewrite_number; /* each is 0 if it has none */
     const char *rewrite_key;         /* or NULL */

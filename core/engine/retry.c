@@ -12,6 +12,11 @@ bool is_doubtful(outcome kind)
            kind == OUTCOME_CRASHED || kind == OUTCOME_ERROR;
 }
 
+bool is_orderly(outcome kind)
+{
+    return kind == OUTCOME_ANSWERED || kind == OUTCOME_UNSUPPORTED;
+}
+
 bool was_lost(const history *past, outcome kind)
 {
     return !is_doubtful(kind) && past->previous != OUTCOME_NONE && is_doubtful(past->previous);
@@ -39,6 +44,8 @@ static ruling rule_alone(history *past, const round_facts *round, outcome kind)
 
 ruling rule_on_result(history *past, const round_facts *round, outcome kind, bool is_recent)
 {
+    if (round->server_was_reused && (round->health != HEALTHY || !is_orderly(kind)))
+        return (ruling){RETRY, PACE_ALONE};
     if (round->pace == PACE_ALONE)
         return rule_alone(past, round, kind);
     if (round->health != HEALTHY && (is_doubtful(kind) || is_recent))

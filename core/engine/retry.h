@@ -38,11 +38,14 @@ typedef struct {
     health health;
     bool all_timed_out;
     bool server_was_fresh;
-    bool target_drops; /* it has been seen to close a connection for no fault of the case */
+    bool server_was_reused; /* by a case that would otherwise have had a fresh one */
+    bool target_drops;      /* it has been seen to close a connection for no fault of the case */
 } round_facts;
 
 /* Load, or another case, can cause these. */
 bool is_doubtful(outcome kind);
+/* Whether a driver has had its say, so that a server may be reused after it. */
+bool is_orderly(outcome kind);
 /* Whether the case got through where its last try did not. */
 bool was_lost(const history *past, outcome kind);
 /* `is_recent`: it was answered so shortly before the round's end that it may have done harm. */

@@ -22,7 +22,6 @@ struct runner {
 
     server *server;
     unsigned servers_started;
-    bool server_used;    /* a round has ended on it */
     bool server_spoiled; /* it must see no more */
     struct round *round; /* or NULL */
 };
@@ -88,12 +87,14 @@ static void on_round_end(void *context, size_t count, health state)
     round_facts facts = {.pace = current->pace,
                          .health = state,
                          .all_timed_out = all_timed_out(sent, count),
-                         .server_was_fresh = !self->server_used,
+                         .server_was_fresh = !self->server->rounds_ended,
+                         .server_was_reused = self->work.reuses && self->server->rounds_ended,
                          .target_drops = self->target_drops};
+    self->server_spoiled |= self->work.reuses && !is_orderly(sent[0]->latest.kind);
     note_load(self, &facts, sent, count);
     apply_rules(&self->work, &facts, count);
     self->round = NULL;
-    self->server_used = true;
+    self->server->rounds_ended++;
     self->server_spoiled |= state != HEALTHY;
     runner_wake(self);
 }
@@ -102,7 +103,7 @@ static void begin_round(runner *self, const task *current)
 {
     if (current->pace == PACE_BULK)
         throttle_adjust(&self->throttle);
-    self->server_spoiled = !self->work.lot->name;
+    self->server_spoiled = !self->work.lot->name && !self->work.reuses;
     self->round = round_begin(&(round_order){.server = self->server,
                                              .attempts = attempts_left(current),
                                              .count = current->attempts.count - current->first,
@@ -162,7 +163,7 @@ static void start_server(runner *self)
     self->server = server_start(self->porter, &setups, on_server_change, self, &why);
     list_free(&setups, NULL);
     self->servers_started++;
-    self->server_used = self->server_spoiled = false;
+    self->server_spoiled = false;
     if (!self->server) {
         agenda_fail(&self->work, &why);
         runner_wake(self);
@@ -176,10 +177,11 @@ static void on_step(evutil_socket_t fd, short events, void *context)
     server_state state = self->server ? self->server->state : SERVER_STOPPED;
     if (self->round || self->reviving || state == SERVER_STARTING || state == SERVER_STOPPING)
         return;
-    task *current = agenda_advance(&self->work);
+    bool is_ready = state == SERVER_READY && !self->server_spoiled;
+    task *current = agenda_advance(&self->work, is_ready ? &self->server->layout : NULL);
     if (!current)
         return;
-    self->server_spoiled |= current->wants_restart && self->server_used;
+    self->server_spoiled |= current->wants_restart && self->server && self->server->rounds_ended;
     current->wants_restart = false;
     bool usable = state == SERVER_READY && !self->server_spoiled;
     if (!self->server) {

@@ -58,17 +58,66 @@ void schedule_add(schedule *work, lot *shared)
     pthread_mutex_unlock(&work->lock);
 }
 
-lot *schedule_take(schedule *work, size_t target_index)
+/* Takes the one at `chosen`, and leaves the others in their order. */
+static lot *take_out(list *lots, size_t *next, size_t chosen)
 {
-    pthread_mutex_lock(&work->lock);
-    list *lots = &work->queues[target_index].lots;
-    size_t *next = &work->queues[target_index].next;
-    lot *taken = *next < lots->count ? lots->items[(*next)++] : NULL;
-    if (taken && *next * 2 >= lots->count) {
+    if (chosen >= lots->count)
+        return NULL;
+    lot *taken = lots->items[chosen];
+    memmove(lots->items + *next + 1, lots->items + *next, (chosen - *next) * sizeof(void *));
+    if (++*next * 2 >= lots->count) {
         lots->count -= *next;
         memmove(lots->items, lots->items + *next, lots->count * sizeof(void *));
         *next = 0;
     }
+    return taken;
+}
+
+lot *schedule_take(schedule *work, size_t target_index)
+{
+    pthread_mutex_lock(&work->lock);
+    size_t *next = &work->queues[target_index].next;
+    lot *taken = take_out(&work->queues[target_index].lots, next, *next);
+    pthread_mutex_unlock(&work->lock);
+    return taken;
+}
+
+const digest *reusable_setup(const lot *waiting)
+{
+    const cc_plan *plan = ((const job *)waiting->jobs.items[0])->plan;
+    return !waiting->name && plan->allows_reuse ? &plan->setup.identity : NULL;
+}
+
+static bool reuses(const lot *waiting, const digest *setup)
+{
+    const digest *own = reusable_setup(waiting);
+    return own && setup && memcmp(own, setup, sizeof *own) == 0;
+}
+
+static size_t choose_new_setup(const list *lots, size_t first, target_set asking)
+{
+    size_t chosen = first;
+    while (chosen < lots->count && (((lot *)lots->items[chosen])->spoken_for & asking))
+        chosen++;
+    if (chosen == lots->count)
+        return first;
+    const digest *setup = reusable_setup(lots->items[chosen]);
+    for (size_t i = chosen; setup && i < lots->count; i++)
+        if (reuses(lots->items[i], setup))
+            ((lot *)lots->items[i])->spoken_for |= asking;
+    return chosen;
+}
+
+lot *schedule_take_for(schedule *work, size_t target_index, const digest *held)
+{
+    pthread_mutex_lock(&work->lock);
+    list *lots = &work->queues[target_index].lots;
+    size_t *next = &work->queues[target_index].next, chosen = *next;
+    while (chosen < lots->count && !reuses(lots->items[chosen], held))
+        chosen++;
+    if (chosen == lots->count)
+        chosen = choose_new_setup(lots, *next, target_bit(target_index));
+    lot *taken = take_out(lots, next, chosen);
     pthread_mutex_unlock(&work->lock);
     return taken;
 }

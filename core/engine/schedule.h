@@ -14,6 +14,7 @@ typedef struct {
     const driver *driver;
     target_set wanted;
     size_t pending_targets; /* under the schedule's lock */
+    target_set spoken_for;  /* those on which some runner already has a server for its set-up */
 } lot;
 
 typedef struct {
@@ -44,6 +45,11 @@ void schedule_destroy(schedule *work);
 void schedule_add(schedule *work, lot *shared);
 /* NULL when nothing waits. */
 lot *schedule_take(schedule *work, size_t target_index);
+/* The same, for a runner that reuses servers. It takes a lot for the set-up that it holds, which
+ * may be NULL; or else one for a set-up that no other runner holds; or else the first. */
+lot *schedule_take_for(schedule *work, size_t target_index, const digest *held);
+/* The set-up of a lone case that allows reuse; or NULL. */
+const digest *reusable_setup(const lot *waiting);
 /* One target is done with the job, or with the lot. */
 void schedule_release(schedule *work, job *done);
 void schedule_finish(schedule *work, size_t target_index, lot *shared);

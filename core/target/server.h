@@ -20,6 +20,7 @@ typedef struct server {
     server_state state;
     bool was_ready;
     bool out_of_step; /* a process may still be answering an earlier case: only a restart helps */
+    size_t rounds_ended;
     layout layout;
     server_log log;
     porter *porter;

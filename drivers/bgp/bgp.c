@@ -1,12 +1,20 @@
 #include "embedded.h"
 #include "exchange.h"
+#include "mutate.h"
 
 static const void *prepare(cc_plan *plan, const cc_value *test_case)
 {
     const script *lines = write_script(plan, test_case);
+    /* Routers that keep running must take a peer back at once, which can change their
+     * configuration. That counts as a rewrite, so findings are confirmed without it. Not every
+     * router removes private numbers for a peer that is configured so. */
+    bool reused = !host->boolean(host->member(test_case, "removePrivateAS"), false) &&
+                  host->rewrite_number(plan) != 0;
     set_up_routers(plan, test_case, &lines->nodes, lines->families);
-    /* A router that has lost a session holds that peer off for a while. */
+    host->setup_value(plan, "reused", host->new_boolean(reused));
     host->share_with(plan, NULL);
+    if (reused)
+        host->allow_reuse(plan);
     return lines;
 }
 
@@ -15,6 +23,8 @@ static void start(cc_exchange *exchange, const void *prepared)
     state *run = host->state(exchange);
     run->exchange = exchange;
     run->lines = prepared;
+    run->earlier_cases = host->earlier_cases(exchange);
+    run->is_clean = run->earlier_cases == 0;
     run->undecided[R2] = run->undecided[R3] = true;
     for (session_id id = 0; id < SESSION_COUNT; id++)
         if (peer_of(id) != MARKER_PEER && !run->lines->nodes.has[peer_of(id)])
@@ -94,4 +104,6 @@ const cc_driver cornercase_driver = {
     .on_timer = on_timer,
     .on_end = on_end,
     .usual_port = 179,
+    .mutate = mutate_case,
+    .worth_sending = is_worth_sending,
 };

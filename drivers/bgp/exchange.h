@@ -49,7 +49,9 @@ typedef struct {
     text_set paths; /* of the observed prefix */
     text_set prefixes;
     const char *best_path; /* one of `paths` */
+    size_t path_count;     /* of all prefixes */
     bool has_beacon;
+    bool has_old_probe; /* of the case before */
 } table;
 
 typedef struct {
@@ -58,6 +60,9 @@ typedef struct {
     session sessions[SESSION_COUNT];
     bool undecided[R3 + 1]; /* by node: the router may have read more than it has acted on */
     int dropped_handshakes;
+    size_t earlier_cases; /* on the same routers */
+    bool is_clean;        /* they are known to have left nothing behind */
+    int dirty_looks, redials;
     unsigned probes_sent;
     size_t turns_taken;
     const turn *last_sent; /* or NULL */
@@ -86,6 +91,7 @@ void session_clear(session *own);
 
 /* settle.c */
 prefix beacon(const state *run, family kind);
+bool is_own_probe(const state *run, prefix route);
 void send_beacons(state *run, session_id marker);
 void await_beacons(state *run, session_id id);
 void probe_arrived(state *run, session_id id, update message);
@@ -101,6 +107,12 @@ void read_tables(state *run);
 void await_tables(state *run);
 void table_arrived(state *run, node router, cc_bytes output);
 void table_clear(table *found);
+
+/* reuse.c */
+/* Gives the case up, so that it runs again on fresh routers. False if these are fresh. */
+bool leave_for_fresh_routers(state *run, const char *reason);
+/* Once the tables are read before the first turn: goes on, looks again, or gives up. */
+void check_cleanness(state *run);
 
 /* observe.c */
 /* Whether what R2 sent on this session counts. It does not once R2 has ended the session, since

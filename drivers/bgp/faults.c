@@ -25,10 +25,12 @@ static void accuse(hearing *at, citation rule, const char *harm, const char *doe
     if (at->count == MAX_FAULTS)
         return;
     at->reported[at->count++] = digest;
-    host->fault(
-        at->run->exchange,
-        &(cc_rule){
-            .rfc = rule.rfc, .section = rule.section, .level = "MUST", .harm = harm, .does = does});
+    host->fault(at->run->exchange, &(cc_rule){.rfc = rule.rfc,
+                                              .section = rule.section,
+                                              .level = "MUST",
+                                              .harm = harm,
+                                              .does = does,
+                                              .restates = true});
 }
 
 /* Only the first counts, since one wrong length makes nonsense of all that follows. */

@@ -42,7 +42,8 @@ typedef struct {
     flaws *list;
     terms agreed;
     update message;
-    const char *name; /* of the attribute at hand, which follows a flaw's words */
+    const char *name;   /* of the attribute at hand, which follows a flaw's words */
+    bool may_be_unread; /* a sender that does not know its type passes it on as it came */
 } review;
 
 static void add(review *at, remedy what_to_do, const char *words, citation on_receipt,
@@ -50,6 +51,8 @@ static void add(review *at, remedy what_to_do, const char *words, citation on_re
 {
     flaw found = {.remedy = what_to_do, .on_receipt = on_receipt, .on_sending = on_sending};
     (void)snprintf(found.what, sizeof found.what, "%s%s", words, at->name);
+    if (at->may_be_unread)
+        found.on_sending = none;
     if (at->list->count == 0 || what_to_do > at->list->strongest.remedy)
         at->list->strongest = found;
     if (at->list->count < MAX_FLAWS)
@@ -192,7 +195,9 @@ static void check_known(review *at, attribute item)
                (item.type == NEXT_HOP && at->message.announced.own.rest.size == 0)) {
         add_unknown(at);
     } else {
+        at->may_be_unread = (item.flags & PARTIAL) && rules->is_list;
         check_value(at, item);
+        at->may_be_unread = false;
     }
 }
 
@@ -264,7 +269,7 @@ static void check_attributes(review *at)
 flaws find_flaws(cc_bytes body, terms agreed)
 {
     flaws list = {0};
-    review at = {&list, agreed, read_update(body), ""};
+    review at = {.list = &list, .agreed = agreed, .message = read_update(body), .name = ""};
     reader withdrawn = at.message.withdrawn.own, announced = at.message.announced.own;
     if (HEADER_SIZE + body.size > agreed.largest_message)
         add(&at, UNKNOWN_REMEDY, "more than 4096 octets", none, (citation){4271, "4.1"});

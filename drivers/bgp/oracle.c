@@ -13,7 +13,8 @@ static void accuse(state *run, const flaw *cause, const char *harm, const char *
                                           .section = cause->on_receipt.section,
                                           .level = "MUST",
                                           .harm = harm,
-                                          .does = does});
+                                          .does = does,
+                                          .restates = true});
 }
 
 static bool may_loop(const state *run, cc_bytes attributes, uint8_t type, size_t as_width)

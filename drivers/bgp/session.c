@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { REDIAL_US = 5000, DYING_US = 1000000 };
+enum { REDIAL_US = 5000, DYING_US = 1000000, REDIALS_WORTH_A_START = 200 };
+enum { HANDSHAKES_AFTER_A_CASE = 12 }; /* that a router may drop while it closes the old sessions */
 enum { OPEN_MESSAGE_ERROR = 2, BAD_PEER_AS = 2, CEASE = 6, CONNECTION_COLLISION = 7 };
 
 static const struct {
@@ -116,6 +117,8 @@ static void mark_down(state *run, session_id id)
  */
 static void report_lost(state *run, session_id id)
 {
+    if (leave_for_fresh_routers(run, "a session was lost"))
+        return;
     host->note(run->exchange, "lost", host->new_text(role_of(id)));
     for (int channel = 0; channel <= TABLE_CHANNEL(R3); channel++)
         host->close(run->exchange, channel);
@@ -136,6 +139,8 @@ static void redial(state *run, session_id id)
 {
     host->close(run->exchange, id);
     session_clear(&run->sessions[id]);
+    if (++run->redials == REDIALS_WORTH_A_START)
+        leave_for_fresh_routers(run, "a router holds off a peer of an earlier case");
     host->set_timer(run->exchange, REDIAL_TIMER, REDIAL_US);
 }
 
@@ -174,9 +179,11 @@ static bool handshake_was_dropped(const state *run, session_id id)
  * must not pass for a refusal; the engine believes `closed` only when it repeats. */
 void session_closed(state *run, session_id id)
 {
+    int64_t retries = run->earlier_cases > 0 ? HANDSHAKES_AFTER_A_CASE
+                                             : host->integer(setting(run, "handshake_retries"), 0);
     if (!handshake_was_dropped(run, id)) {
         end_session(run, id);
-    } else if (++run->dropped_handshakes > host->integer(setting(run, "handshake_retries"), 0)) {
+    } else if (++run->dropped_handshakes > retries) {
         report_lost(run, id);
     } else {
         shake_hands_again(run, id);
@@ -266,11 +273,13 @@ static void on_update(state *run, session_id id, cc_bytes whole, cc_bytes body)
     }
 }
 
-/* The router has not yet let go of a connection that the driver closed in order to dial again. */
+/* The router has not yet let go of a connection that the driver closed, in order to dial again or
+ * at the end of the case before. */
 static bool collides_with_own(const state *run, session_id id, cc_bytes notification)
 {
-    return run->dropped_handshakes > 0 && run->sessions[id].stage < UP && notification.size >= 2 &&
-           notification.data[0] == CEASE && notification.data[1] == CONNECTION_COLLISION;
+    return run->sessions[id].stage < UP && number_in(notification, 0, 1) == CEASE &&
+           (run->earlier_cases > 0 ||
+            (run->dropped_handshakes > 0 && number_in(notification, 1, 1) == CONNECTION_COLLISION));
 }
 
 static void on_notification(state *run, session_id id, cc_bytes whole, cc_bytes body)

@@ -13,7 +13,7 @@
 #include "exchange.h"
 
 /* Sentinels have next hops from 192.0.2.129 on, and a case needs about ten probes. */
-enum { SENTINEL_NEXT_HOPS = 128, MAX_PROBES = 120, PROBE_COMMUNITIES = 64496 };
+enum { SENTINEL_NEXT_HOPS = 128, MAX_PROBES = 120, PROBE_RANGE = 128, PROBE_COMMUNITIES = 64496 };
 
 static session_id marker_session(node router)
 {
@@ -39,10 +39,16 @@ static void send_probe(state *run, session_id id, unsigned number, family_set fa
     }
 }
 
+/* Cases that follow one another on the same routers take turns with two ranges of numbers, so that
+ * no probe left from one can pass for a probe of the next. */
 static unsigned beacon_number(const state *run)
 {
-    (void)run;
-    return 1;
+    return run->earlier_cases % 2 * PROBE_RANGE + 1;
+}
+
+bool is_own_probe(const state *run, prefix route)
+{
+    return probe_number(route) % SENTINELS / PROBE_RANGE == beacon_number(run) / PROBE_RANGE;
 }
 
 prefix beacon(const state *run, family kind)
@@ -184,12 +190,13 @@ void advance(state *run)
         host->restart_clock(run->exchange);
     /* Decisions come first: the one at the start flushes out any second copy of the beacon, which
      * would pass for a receipt. */
-    if (any_pending(run) || ask_for_decisions(run) || ask_for_receipts(run) || take_turn(run)) {
+    if (any_pending(run) || ask_for_decisions(run) || ask_for_receipts(run) ||
+        (run->is_clean && take_turn(run))) {
         set_nudge_timer(run);
         return;
     }
     run->settled = true;
-    host->set_timer(run->exchange, WAIT_TIMER, run->lines->wait_ms * 1000);
+    host->set_timer(run->exchange, WAIT_TIMER, run->is_clean ? run->lines->wait_ms * 1000 : 0);
 }
 
 void nudge_routers(state *run)

@@ -24,8 +24,11 @@ static bool read_line(const state *run, table *found, const char *line)
         return false;
     route = without_trailing_bits(route);
     found->has_beacon |= is_best && same_prefix(route, beacon(run, observed.start.family));
-    if (is_probe_route(route))
+    if (is_probe_route(route)) {
+        found->has_old_probe |= !is_own_probe(run, route);
         return true;
+    }
+    found->path_count++;
     if (is_best)
         add_text(&found->prefixes, text_bytes(prefix_text(route).text));
     if (same_prefix(route, observed)) {
@@ -55,19 +58,28 @@ void await_tables(state *run)
     host->set_timer(run->exchange, QUERY_TIMER, 1000000);
 }
 
+static void use_tables(state *run)
+{
+    host->cancel_timer(run->exchange, QUERY_TIMER);
+    if (run->is_clean)
+        observe_all(run);
+    else
+        check_cleanness(run);
+}
+
 /* A router clears the routes of a lost session in its own time. So one that has no other source
  * is not asked, and counts as empty. */
 void read_tables(state *run)
 {
     await_tables(run);
     for (node router = R2; router <= R3; router++)
-        if (is_reachable(run, router)) {
+        if (!run->is_clean || is_reachable(run, router)) {
             host->run(run->exchange, TABLE_CHANNEL(router),
                       router == R2 ? "routes-r2" : "routes-r3", NULL);
             run->tables_awaited++;
         }
     if (run->tables_awaited == 0)
-        observe_all(run);
+        use_tables(run);
 }
 
 void table_arrived(state *run, node router, cc_bytes output)
@@ -92,7 +104,7 @@ void table_arrived(state *run, node router, cc_bytes output)
             run->exchange,
             "the target's routes command does not show the beacon, so it is not trusted");
     else if (--run->tables_awaited == 0)
-        observe_all(run);
+        use_tables(run);
 }
 
 void table_clear(table *found)

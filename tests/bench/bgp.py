@@ -1,6 +1,8 @@
-"""Time for a BGP case, beside the 25 s that the Eywa harness sleeps for each input and router.
+"""Time for a BGP case: on routers that keep running beside `--isolate`, and beside the 25 s that the
+Eywa harness sleeps for each input and router.
 
-Each router runs Eywa's confederation inputs alone, in a few batches. A batch is one whole command,
+The first runs the bundled cases of the commonest topology, on all routers at once. For the second,
+each router runs Eywa's confederation inputs alone, in a few batches. A batch is one whole command,
 with its container's start, and only the inputs that the router can express are counted.
 """
 
@@ -11,6 +13,7 @@ import time
 from pathlib import Path
 
 import support
+from measuring import row
 
 HARNESS_SECONDS = 25
 ROUTERS = ["frr", "gobgp", "bird", "openbgpd"]
@@ -43,15 +46,49 @@ def print_row(what: str, batches: list[tuple[float, int]]) -> None:
     )
 
 
+def plain_cases() -> list[dict]:
+    """Those of three ordinary ASes. They allow any answer, so that there is little to confirm."""
+    other_setups = {"originSubAS", "rival", "listener", "localPref", "originatedByR2", "observed"}
+    return [
+        case | {"expect": [{}]}
+        for case in support.bundled_cases("bgp")
+        if [case["originAS"], *(case[r]["asNumber"] for r in ("router2", "router3"))]
+        == [100, 200, 300]
+        and not other_setups & case.keys()
+        and case["cites"][0]["rfc"] in (4271, 7606)
+    ]
+
+
+def compare_with_isolate(rounds: int) -> None:
+    seconds: dict[str, list[float]] = {"shared": [], "alone": []}
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as folder:
+            shared = support.run(Path(folder), plain_cases(), name="shared")
+            alone = support.run(Path(folder), plain_cases(), "--isolate", name="alone")
+            if shared.answers != alone.answers:
+                sys.exit("--isolate gave other answers")
+            for name, done in (("shared", shared), ("alone", alone)):
+                seconds[name].append(done.record["timings"]["cases"])
+    row(
+        "BGP cases of one topology, --isolate",
+        seconds["shared"],
+        seconds["alone"],
+        "s",
+        inverse=True,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=655, help="how many inputs (default: all)")
     parser.add_argument("--batches", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3, help="beside --isolate")
     options = parser.parse_args()
+    support.cornercase("targets", "build", "bgp")
+    compare_with_isolate(options.rounds)
     if not INPUTS.exists():
         sys.exit(f"needs {INPUTS}")
     cases = support.read_lines(INPUTS)[: options.size]
-    support.cornercase("targets", "build", "bgp")
     timings = []
     for router in ROUTERS:
         batches = [time_batch(router, cases[i :: options.batches]) for i in range(options.batches)]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from bgp_cases import ROUTERS, bundled, chain, changed_query, changed_target
 from old_releases import old_release, run_old
 from suite_checks import assert_documented_findings_hold, assert_suite_size
 from support import (
@@ -19,7 +20,6 @@ from support import (
     run,
 )
 
-ROUTERS = ["frr", "gobgp", "bird", "openbgpd"]
 RFCS = {1997, 4271, 4456, 4760, 5065, 6793, 7313, 7606, 7607, 8092}
 UNSETTLED = {"error", "timeout", "flaky", "inconclusive"}
 KNOWN_UNSETTLED = {
@@ -27,27 +27,8 @@ KNOWN_UNSETTLED = {
 }
 
 
-def chain(test_id, **keys):
-    routers = {"router2": {"asNumber": 200}, "router3": {"asNumber": 300}}
-    return {"test_id": test_id, "driver": "bgp", "originAS": 100, **routers, **keys}
-
-
-def bundled(*test_ids):
-    by_id = {case["test_id"]: case for case in bundled_cases("bgp")}
-    return [by_id[test_id] for test_id in test_ids]
-
-
 def unsettled(done):
     return {key: line for key, line in done.results.items() if line["outcome"] in UNSETTLED}
-
-
-def changed_target(folder, name, file, old, new):
-    """The options that run a copy of a target, with one change."""
-    copy = shutil.copytree(ROOT / "containers" / name, folder / "targets" / name)
-    text = (copy / file).read_text()
-    assert old in text
-    (copy / file).write_text(text.replace(old, new))
-    return "--target-path", copy
 
 
 def test_the_suite_is_large_and_two_sided():
@@ -199,13 +180,6 @@ def test_a_collision_with_the_drivers_dropped_connection_is_no_answer(tmp_path):
     direct = run_old(tmp_path, [chain("plain")], targets=["frr"], name="direct")
     assert done.answers == direct.answers
     assert done.answers["plain", "frr"]["isRIB3"]
-
-
-def changed_query(folder, script):
-    """BIRD, with a shell script in place of R2's query. Its $0 is the control socket."""
-    query = '["bash", "routes", "{{dir}}/r2.sock"]'
-    new = json.dumps(["bash", "-c", script, "{{dir}}/r2.sock"])
-    return changed_target(folder, "bird", "target.json", query, new)
 
 
 def test_a_query_that_shows_nothing_is_not_believed(tmp_path):

@@ -28,6 +28,18 @@ UNIT_TEST(an_answer_stands_unless_the_server_failed_soon_after)
     assert_int_equal(recent.pace, PACE_ALONE);
 }
 
+UNIT_TEST(only_an_answer_from_a_healthy_server_stands_if_it_was_reused)
+{
+    history past = {0};
+    round_facts reused = {.pace = PACE_ALONE, .server_was_reused = true};
+    assert_int_equal(verdict_of(&past, reused, OUTCOME_ANSWERED), STANDS);
+    assert_retried(&past, reused, OUTCOME_INCONCLUSIVE, PACE_ALONE);
+    assert_retried(&past, reused, OUTCOME_CLOSED, PACE_ALONE);
+    reused.health = DEAD;
+    assert_retried(&past, reused, OUTCOME_CRASHED, PACE_ALONE);
+    assert_true(past.tries == 0 && past.previous == OUTCOME_NONE);
+}
+
 UNIT_TEST(a_close_must_repeat_beside_others_and_then_alone)
 {
     history past = {0};
@@ -134,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_answer_stands_unless_the_server_failed_soon_after),
+        cmocka_unit_test(only_an_answer_from_a_healthy_server_stands_if_it_was_reused),
         cmocka_unit_test(a_close_must_repeat_beside_others_and_then_alone),
         cmocka_unit_test(a_target_that_drops_connections_must_close_three_times_alone),
         cmocka_unit_test(a_time_out_stands_only_when_all_beside_it_time_out_too),

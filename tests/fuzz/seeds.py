@@ -47,7 +47,7 @@ def recorded_replies(folder, driver):
     target = RECORDED_ON[driver]
     short = [case for case in bundled_cases(driver) if len(as_json(case)) < 2000]
     cases = {}
-    for number, case in enumerate(spread(short, 8 if driver == "bgp" else 24)):
+    for number, case in enumerate(spread(short, 24)):
         case.pop("cites", None)
         cases[case["test_id"]] = case | {"tag": f"C{number}", "expect": [{"outcome": "closed"}]}
     done = run(folder, list(cases.values()), targets=[target])
@@ -102,9 +102,20 @@ def http2_replies():
             yield scene(case, events, settings=settings)
 
 
+def with_and_without_expect(scenes):
+    """Some drivers judge a case's own messages only if it has none."""
+    for each in scenes:
+        line, _, events = each.partition(b"\n")
+        opening = json.loads(line)
+        del opening["case"]["expect"]
+        yield from (each, as_json(opening) + b"\n" + events)
+
+
 def replies(folder, driver):
     if driver == "http2":
         return http2_replies()
+    if driver == "bgp":
+        return with_and_without_expect(recorded_replies(folder, driver))
     if driver == "smtp":
         written = [scene(*each, settings={"mailbox": True}) for each in smtp_peer.sessions()]
         return recorded_replies(folder, driver) + written

@@ -141,6 +141,12 @@ static const cc_value *target_settings(cc_exchange *exchange)
     return as_value(stage.settings);
 }
 
+static size_t earlier_cases(cc_exchange *exchange)
+{
+    (void)exchange;
+    return (size_t)json_integer_at(stage.settings, "earlier_cases", 0);
+}
+
 static void observe(cc_exchange *exchange, const char *field, cc_value *value)
 {
     (void)exchange;
@@ -186,6 +192,7 @@ void exchange_fill_host(cc_host *host)
 {
     host->state = state;
     host->target_settings = target_settings;
+    host->earlier_cases = earlier_cases;
     host->set_timer = set_timer;
     host->cancel_timer = cancel_timer;
     host->restart_clock = restart_clock;

@@ -27,7 +27,8 @@ PARSERS = {
     "replies-smtp": "smtp/reply.c smtp/request.c smtp/dialogue.c smtp/mailbox.c smtp/mail.c "
     "smtp/header.c",
     "replies-dns": "dns/exchange.c dns/response.c dns/message.c dns/record_text.c dns/faults.c",
-    "replies-bgp": "bgp/session.c bgp/message.c bgp/adj_rib.c bgp/observe.c",
+    "replies-bgp": "bgp/session.c bgp/message.c bgp/adj_rib.c bgp/observe.c bgp/table.c "
+    "bgp/describe.c bgp/flaw.c bgp/as_path.c",
     "replies-quic": "quic/tls.c quic/tls_client.c quic/tls_server.c quic/packet.c quic/frames.c "
     "quic/receiving.c quic/space.c quic/assembly.c quic/streams.c quic/parameters.c "
     "quic/response.c quic/ticket.c",
@@ -36,7 +37,7 @@ PARSERS = {
     "cases-http2": "http2/plan.c http2/hpack.c http2/sent.c",
     "cases-smtp": "smtp/plan.c case/schema.c case/expect.c",
     "cases-dns": "dns/name.c dns/zone.c dns/rename.c dns/query.c dns/query_records.c dns/dig.c",
-    "cases-bgp": "bgp/script.c bgp/topology.c bgp/as_path.c bgp/prefix.c",
+    "cases-bgp": "bgp/script.c bgp/topology.c bgp/speaker.c bgp/announcement.c bgp/prefix.c",
     "cases-quic": "quic/plan.c quic/script.c quic/http3.c quic/malformed.c",
     "bytes": "base/bytes.c case/bytes_notation.c",
     "description": "target/target.c case/schema.c",

@@ -231,6 +231,13 @@ typedef struct cc_host {
      * as soon as it is there, and on_open comes. */
     cc_serving (*serve_greeting)(cc_exchange *exchange, const char *role, int first_channel,
                                  int count);
+    /* For prepare, beside share_with(NULL). On a target with the feature "reuse", the case may have
+     * a server that earlier cases with the same set-up have had, one after another. The driver must
+     * then show that they left nothing behind, or else end the case as `inconclusive`. A case that
+     * is not answered there runs again on a fresh server. */
+    void (*allow_reuse)(cc_plan *plan);
+    /* For such a case: how many have had the server before it. */
+    size_t (*earlier_cases)(cc_exchange *exchange);
 } cc_host;
 
 typedef struct cc_driver {

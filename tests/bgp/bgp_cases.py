@@ -1,0 +1,37 @@
+"""Cases and changed targets for the BGP tests."""
+
+import json
+import shutil
+
+from support import ROOT, bundled_cases
+
+ROUTERS = ["frr", "gobgp", "bird", "openbgpd"]
+
+
+def chain(test_id, **keys):
+    routers = {"router2": {"asNumber": 200}, "router3": {"asNumber": 300}}
+    return {"test_id": test_id, "driver": "bgp", "originAS": 100, **routers, **keys}
+
+
+def bundled(*test_ids):
+    by_id = {case["test_id"]: case for case in bundled_cases("bgp")}
+    return [by_id[test_id] for test_id in test_ids]
+
+
+def changed_target(folder, name, file, old, new):
+    """The options that run a copy of a target, with one change."""
+    copy = shutil.copytree(ROOT / "containers" / name, folder / "targets" / name)
+    text = (copy / file).read_text()
+    assert old in text
+    (copy / file).write_text(text.replace(old, new))
+    return "--target-path", copy
+
+
+def changed_query(folder, script):
+    """One pair of BIRDs at a time, with a script in place of R2's query. $0 is R2's socket."""
+    query = '["bash", "routes", "{{dir}}/r2.sock"]'
+    new = json.dumps(["bash", "-c", script, "{{dir}}/r2.sock"])
+    options = changed_target(folder, "bird", "target.json", query, new)
+    description = options[1] / "target.json"
+    description.write_text(json.dumps(json.loads(description.read_text()) | {"parallel": 1}))
+    return options
