@@ -38,9 +38,8 @@ static size_t repeats_at(const char *data, size_t size, size_t *period)
         size_t end = *period;
         while (end < size && data[end] == data[end - *period])
             end++;
-        size_t count = end / *period;
-        if (count > 2 && count * *period >= SHORTEST_RUN)
-            return count;
+        if (end >= 3 * *period && end - end % *period >= SHORTEST_RUN)
+            return end / *period;
     }
     return 0;
 }

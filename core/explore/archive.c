@@ -11,7 +11,7 @@
 
 /* Heavier cases are kept, but not mutated: they are slow, and their mutants hard to read. */
 enum { HEAVIEST_SEED = 1 << 14, HEAVIEST_MUTANT = 1 << 11 };
-enum { MOST_PLAIN_CASES = 32 };
+enum { MOST_PLAIN_CASES = 32, MOST_SET_UPS = 512 };
 
 static json_t *observation_of(const result *given)
 {
@@ -171,7 +171,8 @@ bool archive_open(archive *self, run_folder *run, const list *drivers, failure *
                       .driver = driver_named(drivers, run->record.targets[0].driver, why),
                       .vocabulary = json_object(),
 
-                      .lists = json_array()};
+                      .lists = json_array(),
+                      .set_ups = json_object()};
     for (size_t i = 0; i < run->record.target_count; i++)
         self->live |= run->record.targets[i].set_aside ? 0 : target_bit(i);
     list controls = {0};
@@ -200,12 +201,23 @@ void archive_close(archive *self)
     json_decref(self->vocabulary);
     plain_free(&self->plain);
     json_decref(self->lists);
+    json_decref(self->set_ups);
     *self = (archive){0};
 }
 
 uint64_t archive_behaviour(const archive *self, const job *done)
 {
     return behaviour_of(&self->shapes, done, self->live);
+}
+
+static digest_text set_up_key(const cc_plan *plan)
+{
+    return digest_hex(plan->setup.identity, 16);
+}
+
+bool archive_has_set_up(const archive *self, const cc_plan *plan)
+{
+    return !plan_has_setup(plan) || json_object_get(self->set_ups, set_up_key(plan).text);
 }
 
 json_t *archive_marks(const archive *self, json_t *before, json_t *after)
@@ -279,6 +291,11 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
                     .ordinary = archive_ordinary(self, done, found),
                     .breeds = is_lively(self, done) &&
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
+    if (is_seed && corpus_at(kept, index)->breeds && !archive_has_set_up(self, done->plan) &&
+        done->plan->lot_name && !done->plan->rewritten &&
+        json_object_size(self->set_ups) < MOST_SET_UPS)
+        json_object_set_new(self->set_ups, set_up_key(done->plan).text,
+                            json_integer((json_int_t)index));
     if (!is_seed && lead_marks(test_case))
         return leads_take(self, done, why);
     shapes_add(&self->shapes, done);

@@ -27,6 +27,7 @@ typedef struct {
     plain_cases plain;
     size_t controls; /* how many of those */
     json_t *lists;   /* the keys of the lists that an ordinary answer fills */
+    json_t *set_ups; /* a seed's index for each of theirs, by its identity */
     list leads;      /* of jobs */
     FILE *cases;     /* NULL until all that it holds has been taken */
     long cases_size;
@@ -48,6 +49,8 @@ MUST_CHECK bool archive_save(archive *self, failure *why);
 /* The targets that take the case as they take an ordinary one, and are not charged. */
 target_set archive_ordinary(const archive *self, const job *done, const deeds *found);
 uint64_t archive_behaviour(const archive *self, const job *done);
+/* Whether the case has no set-up, or that of a seed. */
+bool archive_has_set_up(const archive *self, const cc_plan *plan);
 /* Of the change between two inputs. */
 json_t *archive_marks(const archive *self, json_t *before, json_t *after);
 

@@ -73,6 +73,7 @@ static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, 
         set_birth(made, next);
         list_add(jobs, made);
         self->awaited++;
+        self->makes_set_ups |= !archive_has_set_up(self->archive, made->plan);
     }
     return good;
 }
@@ -127,6 +128,28 @@ bool breeder_make(breeder *self, size_t count, list *jobs, failure *why)
         barren = jobs->count == before ? barren + 1 : 0;
         while (before < jobs->count)
             room += plan_footprint(((job *)jobs->items[before++])->plan);
+    }
+    return good;
+}
+
+bool breeder_prime(breeder *self, list *jobs, failure *why)
+{
+    bool is_useless = self->makes_set_ups || json_object_size(self->archive->set_ups) < 2,
+         good = true;
+    self->makes_set_ups = false;
+    const char *identity;
+    json_t *index;
+    json_object_foreach (is_useless ? NULL : self->archive->set_ups, identity, index) {
+        json_t *seed =
+            good ? corpus_read(&self->archive->kept, (size_t)json_integer_value(index), why) : NULL;
+        job *primer = seed ? job_new(self->sender->targets, seed,
+                                     self->sender->as_written ? NULL : &self->sender->numbers, why)
+                           : NULL;
+        json_decref(seed);
+        if ((good = primer != NULL)) {
+            primer->wanted &= self->archive->live;
+            list_add(jobs, primer);
+        }
     }
     return good;
 }

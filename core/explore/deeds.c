@@ -110,7 +110,7 @@ static uint64_t hash_answers(const job *done)
             hash = scramble(hash + given->kind +
                             (strstr(text, "\"broken\":[{") ? shape_hash(done, i) : 0));
         else
-            hash = hash_bytes(hash + given->kind, text, strlen(text));
+            hash = scramble(hash + outline_hash(done, i));
     }
     return hash;
 }

@@ -38,13 +38,27 @@ bool suits_as_ordinary(const deed *done, target_set ordinary, target_set wrong)
     return !(done->targets & ~ordinary) && !(done->needs_others && wrong);
 }
 
+/* Each mixture of two set-ups that shrinking tried would cost a start of the servers. */
+static bool are_set_up_alike(const json_t *schema, const json_t *one, const json_t *other)
+{
+    const char *key;
+    json_t *rule;
+    json_object_foreach (json_object_get(schema, "properties"), key, rule) {
+        const json_t *first = json_object_get(one, key), *second = json_object_get(other, key);
+        if (json_object_get(rule, "mutants") && first != second && !json_equal(first, second))
+            return false;
+    }
+    return true;
+}
+
 json_t *plain_nearer(const plain_cases *self, const json_t *schema, const deed *done,
                      json_t *faulty, size_t distance)
 {
     json_t *nearest = NULL;
     for (size_t i = 0; i < self->all.count; i++) {
         const plain_case *one = self->all.items[i];
-        size_t own = suits_as_ordinary(done, one->ordinary, one->wrong)
+        size_t own = suits_as_ordinary(done, one->ordinary, one->wrong) &&
+                             are_set_up_alike(schema, one->input, faulty)
                          ? change_distance(schema, one->input, faulty)
                          : SIZE_MAX;
         if (own && own < distance) {

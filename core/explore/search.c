@@ -9,9 +9,11 @@
 
 enum { LEAST_GENERATION = 32, SECONDS_A_GENERATION = 3, LEAST_GROWTH = 6, URGENT_SHARE = 4 };
 /* Shrinking gets one trial for so many mutants, and some more to begin and to end with. */
-enum { MUTANTS_A_TRIAL = 8, FIRST_TRIALS = 256, LAST_TRIALS = 2048, LEAST_OVERTIME = 10 };
+enum { MUTANTS_A_TRIAL = 12, FIRST_TRIALS = 256, LAST_TRIALS = 1024, LEAST_OVERTIME = 10 };
 /* Confirming restarts servers, so pairs wait for one another: this many generations at most. */
 enum { LONGEST_WAIT = 16 };
+/* A server may also have been restarted unseen. */
+enum { PRIMING_INTERVAL = 16 };
 
 static size_t mutants_left(const search *self)
 {
@@ -70,6 +72,11 @@ static bool make_generation(search *self, failure *why)
         !inquiries_advance(&self->suspicions, allowance, has_time, &self->queue, why))
         return false;
     counts->shrinking += self->queue.count;
+    if (mutants_left(self) && self->generations >= self->primes_at && !self->order->mode.isolate) {
+        self->primes_at = self->generations + PRIMING_INTERVAL;
+        if (!breeder_prime(&self->mutants, &self->queue, why))
+            return false;
+    }
     size_t count = generation_size(self), before = self->mutants.awaited;
     if (!breeder_make(&self->mutants, count, &self->queue, why))
         return false;
@@ -123,6 +130,8 @@ static bool take_job(void *context, job *done, failure *why)
         self->unreturned[0] = self->unreturned[1];
         self->in_flight--;
     }
+    if (!done->tag)
+        return true;
     bool whole = search_is_whole(self, done, is_breeders(done) ? self->kept.live : done->wanted);
     if (!whole)
         search_check_targets(self);
@@ -137,6 +146,7 @@ static bool run_pass(search *self, failure *why)
     run_mode mode = self->order->mode;
     mode.hurry_ms = mode.timeout_ms ? 0 : self->record->search.patience_ms;
     self->is_cut = false;
+    self->primes_at = 0;
     bool good = pass_run(self->order->fleet, mode,
                          &(source){next_job, take_job, .tick = search_tick,
                                    .is_over = search_is_over, .context = self},

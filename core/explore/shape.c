@@ -8,7 +8,7 @@
 
 /* Longer lists count as this long, and only their first elements have a shape. */
 enum { LONGEST_LIST = 3, ELEMENTS_SHAPED = 2 };
-enum { MOST_SHAPES = 1024 };
+enum { MOST_SHAPES = 1024, RECENT_ANSWERS = 4096 };
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
@@ -76,15 +76,28 @@ static void add_outline(outline *out, const json_t *schema, const json_t *value)
         add_outline(out, rule, json_object_get(value, key));
 }
 
+/* Most answers have been seen before, and parsing them again would cost more than the search. */
 static outline outline_of(const job *done, const result *given)
 {
+    static struct {
+        uint64_t answer;
+        outline made;
+    } recent[RECENT_ANSWERS];
     outline made = {mixed(given->kind, given->checked == NOT_AS_EXPECTED), 0};
     if (!given->observation || !outcome_is_compared(given->kind))
         return made;
-    json_t *observation = json_parse(given->observation, strlen(given->observation), NULL);
-    add_outline(&made, done->plan->driver->observation_schema, observation);
+    const driver *owner = done->plan->driver;
+    size_t size = strlen(given->observation);
+    uint64_t answer = hash_bytes(made.shape + (uintptr_t)owner->calls.observation_schema,
+                                 given->observation, size);
+    size_t cell = answer % RECENT_ANSWERS;
+    if (recent[cell].answer == answer)
+        return recent[cell].made;
+    json_t *observation = json_parse(given->observation, size, NULL);
+    add_outline(&made, owner->observation_schema, observation);
     json_decref(observation);
-    return made;
+    recent[cell].answer = answer;
+    return recent[cell].made = made;
 }
 
 uint64_t outline_hash(const job *done, size_t target_index)

@@ -1,4 +1,5 @@
-/* A case's behaviour: the tuple of all targets' answers, each reduced to its shape. */
+/* A case's behaviour: the tuple of all targets' answers, each reduced to its shape. It is all for
+ * one thread. */
 #ifndef EXPLORE_SHAPE_H
 #define EXPLORE_SHAPE_H
 

@@ -27,7 +27,7 @@ typedef struct {
     bool has_lost_target, is_exhausted, is_ending;
     double overtime_ends;
     list queue, undone; /* of jobs to send, and of trials' cases that were cut off */
-    size_t sent, generations, unreturned[GENERATIONS_IN_FLIGHT], in_flight, confirms_at;
+    size_t sent, generations, unreturned[GENERATIONS_IN_FLIGHT], in_flight, confirms_at, primes_at;
     uint64_t last_tick, searching_since;
     double seconds_before;
 } search;

@@ -86,12 +86,28 @@ static job *lead_of(const archive *kept, pair_on_trial *pair, const deed *done, 
     return lead;
 }
 
+/* Its description can show that it uses a feature which the target is known to lack. */
+static bool shows_known_lack(const archive *kept, const job *lead)
+{
+    deeds found;
+    deeds_of(&kept->book, lead, &found);
+    for (const deed *done = found.all; done < found.all + found.count; done++)
+        if (done->grouped == BY_NAME && !(lead->wanted & ~done->targets) &&
+            !known_unexplained(&kept->explained, done, NULL))
+            return true;
+    return false;
+}
+
 static void make_lead(court *self, pair_on_trial *pair, list *jobs)
 {
     archive *kept = self->work->archive;
     deed done = deed_on(self, pair);
     failure only_when_rewritten;
     job *lead = done.targets ? lead_of(kept, pair, &done, &only_when_rewritten) : NULL;
+    if (lead && done.grouped == BY_CHANGE && shows_known_lack(kept, lead)) {
+        job_free(lead);
+        lead = NULL;
+    }
     job_free(pair->sides[SIDE_FAULTY]);
     pair->sides[SIDE_FAULTY] = lead;
     if (!lead)
