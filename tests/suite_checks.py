@@ -65,7 +65,8 @@ def assert_isolate_agrees(folder, suite, targets=()):
 def documented_findings(driver):
     """The claims of a table in docs/findings.md, as (test_id, target)."""
     page = (ROOT / "docs" / "findings.md").read_text()
-    section = page.split(f"\n## {driver.upper()}\n")[1].split("\n## ")[0]
+    heading = driver.upper().replace("HTTP2", "HTTP/2")
+    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     rows = [line for line in section.splitlines() if line.startswith("|")][2:]
     assert rows, f"no table for {driver}"
     claims = set()

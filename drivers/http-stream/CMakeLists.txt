@@ -4,8 +4,8 @@ target_link_libraries(http-stream-oracle PUBLIC driver-kit)
 set_target_properties(http-stream-oracle PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # Echoes, silence and a proxy's upstream, which the http2 driver shares.
-add_library(http-stream-parts STATIC answers.c observation.c passed_on.c plan.c relay.c silence.c
-            upstream.c ../http/response.c)
+add_library(http-stream-parts STATIC answers.c observation.c passed_on.c plan.c relay.c
+            reproduce.c silence.c upstream.c ../http/response.c)
 target_link_libraries(http-stream-parts PUBLIC http-stream-oracle)
 set_target_properties(http-stream-parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -42,6 +42,8 @@ void refuse_own_path(cc_plan *making, const char *key, cc_bytes text);
 void allow_any_answer(cc_plan *making);
 
 const void *prepare(cc_plan *making, const cc_value *test_case);
+/* A line of shell that prints the bytes, and then waits a second. */
+void put_printf(writer *out, cc_bytes bytes);
 cc_bytes reproduce(cc_plan *making, const void *prepared);
 
 #endif

@@ -22,7 +22,7 @@ static void put_quoted(writer *out, uint8_t octet)
     put_text(out, text);
 }
 
-static void put_printf(writer *out, cc_bytes bytes)
+void put_printf(writer *out, cc_bytes bytes)
 {
     put_text(out, bytes.size && *bytes.data == '-' ? "  printf -- '" : "  printf '");
     for (size_t at = 0, run; at < bytes.size; at += run) {

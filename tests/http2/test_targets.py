@@ -4,7 +4,7 @@ import json
 
 import pytest
 from http_stream.planted import origin
-from suite_checks import assert_isolate_agrees, assert_suite_size
+from suite_checks import assert_documented_findings_hold, assert_isolate_agrees, assert_suite_size
 from support import ROOT, bundled_cases, run, spread
 
 DESCRIPTIONS = {
@@ -67,3 +67,8 @@ def test_what_a_proxy_passes_on_goes_to_the_origins_of_http_stream(tmp_path):
 @pytest.mark.long
 def test_the_default_run_and_isolate_agree(tmp_path):
     assert_isolate_agrees(tmp_path, "http2", ["nginx-h2", "nghttpd", "haproxy-h2-proxy"])
+
+
+@pytest.mark.long
+def test_the_documented_findings_hold(tmp_path):
+    assert_documented_findings_hold(tmp_path, "http2")
