@@ -110,6 +110,16 @@ static bool has_id_of(cc_bytes datagram, const query *asked)
     return datagram.size >= sizeof asked->id && ldns_read_uint16(datagram.data) == asked->id;
 }
 
+static bool is_for_earlier_query(const dialogue *state, cc_bytes wire)
+{
+    if (has_id_of(wire, current(state)))
+        return false;
+    for (const query *earlier = state->test->queries; earlier < current(state); earlier++)
+        if (has_id_of(wire, earlier))
+            return true;
+    return false;
+}
+
 static void take_datagram(cc_exchange *exchange, dialogue *state, cc_bytes datagram)
 {
     if (current(state)->transport != CC_DATAGRAM)
@@ -118,9 +128,8 @@ static void take_datagram(cc_exchange *exchange, dialogue *state, cc_bytes datag
         take_reply(exchange, state, datagram);
         return;
     }
-    for (const query *earlier = state->test->queries; earlier < current(state); earlier++)
-        if (has_id_of(datagram, earlier))
-            return;
+    if (is_for_earlier_query(state, datagram))
+        return;
     if (!state->has_stray) {
         state->stray.size = 0;
         put_bytes(&state->stray, datagram);
@@ -155,6 +164,9 @@ static bool take_early_reply(cc_exchange *exchange, dialogue *state)
 /* Replies to pipelined queries may come in any order (RFC 7766, 7). */
 static void take_from_stream(cc_exchange *exchange, dialogue *state, cc_bytes wire)
 {
+    /* A transfer goes on over several messages. */
+    if (current(state)->connection != CONNECTION_NEW && is_for_earlier_query(state, wire))
+        return;
     if (is_for_later_query(state, wire)) {
         put_block(&state->early, LENGTH_SIZE, wire);
         return;

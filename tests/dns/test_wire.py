@@ -129,6 +129,7 @@ def done(tmp_path_factory):
         dns_case("service", "", query("service")),
         dns_case("ports", "", query("ports")),
         dns_case("twice", "", query("twice"), query("sound")),
+        dns_case("tcp-twice", "", over_tcp("twice"), over_tcp("sound", connection="reused")),
         dns_case("stray", "", query("stray")),
         dns_case("silent", "", query("sound"), query("silent"), query("sound")),
         dns_case("hang-up", "", query("hang-up", transport="tcp")),
@@ -226,8 +227,9 @@ def test_edns_makes_room(answers):
     assert answers["room"]["responses"][0]["faults"] == []
 
 
-def test_a_second_reply_is_not_taken_for_the_next(answers):
-    assert [reply["rcode"] for reply in answers["twice"]["responses"]] == ["NXDOMAIN", "NOERROR"]
+@pytest.mark.parametrize("name", ["twice", "tcp-twice"])
+def test_a_second_reply_is_not_taken_for_the_next(answers, name):
+    assert [reply["rcode"] for reply in answers[name]["responses"]] == ["NXDOMAIN", "NOERROR"]
 
 
 def test_a_reply_with_the_right_id_beats_one_gone_astray(answers):
