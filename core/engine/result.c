@@ -47,7 +47,7 @@ static bool is_word_character(char c)
 
 static bool has_word(const char *text, const char *word)
 {
-    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+    for (const char *at = text; *word && (at = strcasestr(at, word)); at++)
         if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[strlen(word)]))
             return true;
     return false;

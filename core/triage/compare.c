@@ -2,7 +2,6 @@
 
 #include "case/expect.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool is_accepting(const json_t *schema, const json_t *value)
@@ -44,15 +43,20 @@ static bool breaks_rules(const json_t *schema, const result *given)
     return breaks;
 }
 
-/* It has a field that is not compared only if it breaks an `expect` that names the field. */
+/* It has a field that is not compared only if it breaks an `expect` or a rule that names it. */
 static json_t *shown_observation(const comparison *answers, const result *given)
 {
     const json_t *expect = answers->job->plan->expect;
     const char *text = result_observation(given);
     json_t *observation = json_parse(text, strlen(text), NULL);
-    char *naming = expect && !result_is_usual(given, expect) ? json_canonical(expect) : NULL;
-    drop_uncompared(schema_of(answers), observation, naming ? naming : "");
-    free(naming);
+    const json_t *rules = broken_rules(schema_of(answers), observation);
+    buffer naming = {0};
+    if (expect && !result_is_usual(given, expect))
+        json_add(&naming, expect);
+    for (size_t i = 0; i < json_array_size(rules); i++)
+        buffer_format(&naming, " %s", json_text_at(json_array_get(rules, i), "does", ""));
+    drop_uncompared(schema_of(answers), observation, buffer_text(&naming));
+    buffer_free(&naming);
     return observation;
 }
 

@@ -96,6 +96,9 @@ static json_t *shown_case(const candidate *lead)
             json_object_set(shown, keys[i], json_object_get(lead->charge.rule, keys[i]));
     if (lead->charge.rule)
         json_object_del(shown, "constraint");
+    const result *given = &lead->results[__builtin_ctzll(lead->charge.deviants)];
+    if (lead->charge.rule && result_is_usual(given, lead->expect))
+        json_object_del(shown, "expect");
     return shown;
 }
 
