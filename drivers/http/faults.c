@@ -130,7 +130,7 @@ static void inspect_head(inspection *self, reader *in)
     cc_bytes start = in->rest, line = take_line(in);
     found[BAD_STATUS_LINE] |= !has_form(first_bytes(line, 13), "HTTP/9.9 999 ") ||
                               !is_clean_line(first_bytes(start, start.size - in->rest.size));
-    reader code = read_from(rest_from(line, span_until(line, " ") + 1));
+    reader code = read_from(trimmed(rest_from(line, span_until(line, " "))));
     uint64_t status = take_decimal(&code), length = 0;
     bool has_length = false, has_coding = false;
     for (field_line field; take_field_line(in, &field);) {

@@ -51,6 +51,7 @@ EXCHANGES = [
     ("GET", "", OK + "Content-Length: 0\r\n" + CHUNKED + "0\r\n\r\n", "beside Transfer-Encoding"),
     ("GET", "", OK + CHUNKED + "4\r\nabcde\r\n0\r\n\r\n", "malformed chunk"),
     ("GET", "", sized("HTTP/1.1 200\r\n", "abcde"), "malformed status line"),
+    ("GET", "", sized("HTTP/1.1  200 OK\r\n", "abcde"), "malformed status line"),
     ("GET", "", sized(OK + "A b: c\r\n", "abcde"), "malformed field line"),
     ("GET", "", sized(OK + "A: b\rc\r\n", "abcde"), "malformed field line"),
     ("GET", "", sized(OK + "Date: today\r\n", "abcde"), "required format"),
