@@ -169,6 +169,17 @@ static bool has_all_lines(const json_t *marks, json_t *earlier)
     return count;
 }
 
+/* There are many ways to leave out the part that a rule asks for. */
+static bool only_loses(const json_t *marks)
+{
+    const char *mark;
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about)
+        if (!starts_with(json_text_at(about, "trigger", ""), "loses"))
+            return false;
+    return true;
+}
+
 static bool explains(const entry *earlier, const deed *done, const json_t *marks)
 {
     bool same_deed =
@@ -176,7 +187,8 @@ static bool explains(const entry *earlier, const deed *done, const json_t *marks
         (done->about && earlier->done.about == done->about && earlier->done.score >= done->score);
     if (!same_deed && (earlier->done.score < done->score || done->is_stall))
         return false;
-    if (has_all_lines(marks, earlier->marks))
+    if (has_all_lines(marks, earlier->marks) ||
+        (same_deed && done->grouped == BY_RULE && only_loses(marks) && only_loses(earlier->marks)))
         return true;
     bool same_size = json_object_size(earlier->marks) == json_object_size(marks);
     const char *mark;

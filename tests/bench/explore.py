@@ -8,7 +8,7 @@ from pathlib import Path
 from measuring import row, timed_run
 from support import Run, cornercase
 
-TARGETS = {"http": ["nginx", "h2o", "lighttpd"], "http-stream": ["go", "node", "hyper"]}
+TARGETS = {"http": ["nginx", "h2o", "lighttpd"], "http-stream": ["go", "hyper", "fasthttp"]}
 FOUR = Path(__file__).parent.parent / "explore" / "four.jsonl"
 
 
