@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 /* The ways are the moves, a cut of each grain in the change, and a retouched faulty input in
- * place of itself or of the ordinary one. */
-enum { WAY_RETOUCH = MOVE_COUNT + GRAIN_COUNT, WAY_APPROACH };
+ * place of itself or of the ordinary one; or one with a whole hunk restored. */
+enum { WAY_RETOUCH = MOVE_COUNT + GRAIN_COUNT, WAY_APPROACH, WAY_RESTORE };
 
-static const size_t ways_of_mutants[] = {MOVE_REVERT, WAY_RETOUCH, WAY_APPROACH, MOVE_ADOPT,
-                                         MOVE_DROP};
+static const size_t ways_of_mutants[] = {MOVE_REVERT,  WAY_RESTORE, WAY_RETOUCH,
+                                         WAY_APPROACH, MOVE_ADOPT,  MOVE_DROP};
 
 enum { MOST_ENDS_TRIED = 32 };
 
@@ -96,13 +96,15 @@ static void list_for_mutant(candidates *made)
 {
     if (made->way == WAY_RETOUCH) {
         retouches_list(made->change, &made->all);
+    } else if (made->way == WAY_RESTORE) {
+        retouches_list_restoring(made->change, &made->all);
     } else if (made->way == WAY_APPROACH) {
         retouches_list_undoing(made->change, &made->all);
     } else {
         change_list_places(made->change, (move)made->way, NULL, &made->places);
         if (made->way == MOVE_DROP)
             spare_set_up(made->change, false, &made->places);
-        list_ends(&made->all, made->way == MOVE_DROP ? made->places.count : 0);
+        list_ends(&made->all, made->way != MOVE_ADOPT ? made->places.count : 0);
         list_spans(&made->all, made->places.count);
     }
 }
@@ -112,7 +114,7 @@ void candidates_list(candidates *made, const json_t *schema, json_t *pair, const
 {
     size_t way = allowed->of_mutant ? ways_of_mutants[turn] : turn;
     *made = (candidates){.combine = way < WAY_RETOUCH,
-                         .moves_parts = way < MOVE_COUNT,
+                         .moves_parts = way < MOVE_COUNT || way == WAY_RESTORE,
                          .schema = schema,
                          .pair = pair,
                          .way = way,
@@ -169,7 +171,7 @@ static json_t *pair_with(candidates *from, const list *chosen)
         return json_pack("[oO]", retouch_apply(from->schema, faulty, chosen->items[0]), faulty);
     return json_pack(
         "[Oo]", json_array_get(from->pair, 0),
-        from->way == WAY_RETOUCH
+        from->way >= WAY_RETOUCH
             ? retouch_apply(from->schema, faulty, chosen->items[0])
             : cuts_apply(from->schema, faulty, (const cut *const *)chosen->items, chosen->count));
 }

@@ -29,7 +29,7 @@ bool pair_is_smaller(pair_size a, pair_size b);
 typedef struct {
     list all;         /* the options, most promising first */
     bool combine;     /* those that work are worth trying together */
-    bool moves_parts; /* they change no text within a line */
+    bool moves_parts; /* they make up no text, and cut none */
 
     const json_t *schema;
     json_t *pair;

@@ -95,11 +95,16 @@ static void list_in_new_lines(const listing *text, size_t start, size_t end)
     }
 }
 
+static void list_restoring(const listing *text, hunk part, bool is_new)
+{
+    if (!is_new)
+        add_option(text, part.to, part.to + part.added, text->before + part.from, part.removed);
+}
+
 static void list_in_hunk(const listing *text, hunk part, bool is_new)
 {
     const char *old = text->before + part.from, *new = text->after + part.to;
     size_t end = part.to + part.added;
-    add_option(text, part.to, end, old, part.removed);
     if (text->is_text && !part.removed &&
         (is_new || (part.added > 2 && new[part.added - 1] == '\n'))) {
         list_in_new_lines(text, part.to, end);
@@ -136,9 +141,8 @@ static bool is_in_word(const char *text, size_t at)
  * sign, where the whole change is one line. */
 static void list_undoing_in_hunk(const listing *text, hunk part, bool is_new)
 {
-    (void)is_new;
     size_t end = part.to + part.added, count = 0;
-    add_option(text, part.to, end, text->before + part.from, part.removed);
+    list_restoring(text, part, is_new);
     for (size_t at = part.to, line = at; text->is_text && at < end && count < MOST_UNDOINGS; at++) {
         char byte = text->after[at];
         bool ends_line = byte == '\n' || (byte == '\r' && text->after[at + 1] == '\n');
@@ -197,6 +201,11 @@ static void list_in_place(listing text, const place *change)
 void retouches_list(const place *change, list *options)
 {
     list_in_place((listing){options, list_in_hunk, .node = NULL}, change);
+}
+
+void retouches_list_restoring(const place *change, list *options)
+{
+    list_in_place((listing){options, list_restoring, .node = NULL}, change);
 }
 
 void retouches_list_undoing(const place *change, list *options)

@@ -9,6 +9,8 @@ typedef struct retouch retouch;
 
 /* Adds options, each to free(), for the second input of the change. */
 void retouches_list(const place *change, list *options);
+/* The same for options that each take one hunk back whole. */
+void retouches_list_restoring(const place *change, list *options);
 /* The same for options that take out the one thing that may be wrong with it, and so could make it
  * an ordinary input that is nearer than the first. */
 void retouches_list_undoing(const place *change, list *options);

@@ -18,6 +18,8 @@ enum {
     MARK_SIZE = 64
 };
 
+/* A seed is odd in some way itself, and a driver may word its rule by that. */
+enum { RULE_HANDICAP = 8 * EDIT_DISTANCE };
 enum { SEED_HANDICAP = 2 * EDIT_DISTANCE, MUTANT_HANDICAP = 5 * EDIT_DISTANCE };
 enum { GRAVE_SCORE = 8, USUAL_TRIALS = 64, FIRST_SHARE = 8 };
 
@@ -141,7 +143,8 @@ static bool consider(archive *kept, const slot *seat, size_t index, size_t handi
     if (!stored)
         return false;
     json_t *input = heritable_input(kept->driver, stored);
-    size_t own = change_distance(kept->driver->case_schema, input, seat->faulty) + handicap;
+    size_t own = change_distance(kept->driver->case_schema, input, seat->faulty) + handicap +
+                 (seat->done.rule ? RULE_HANDICAP : 0);
     if (own < *distance) {
         json_decref(*ordinary);
         *ordinary = json_incref(input);
@@ -363,7 +366,8 @@ static bool keeps_the_fault(inquiry *owner, const deeds *found, const json_t *in
     if (same && !(own->targets & ~same->targets))
         return true;
     for (const deed *other = found->all; other < found->all + found->count; other++) {
-        if (!own->rule || !other->rule || (other->score < own->score && other->harm != own->harm) ||
+        if (!own->rule || !other->rule ||
+            (other->score < own->score && other->score < GRAVE_SCORE && other->harm != own->harm) ||
             own->targets & ~other->targets || !shrinker_moves_parts(owner->pair))
             continue;
         renaming added = {hash_input(input), *other};
