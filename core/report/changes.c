@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/baseline.h"
 #include "report/heirs.h"
+#include "report/pairs.h"
 #include "report/unclaimed.h"
 #include "triage/wording.h"
 
@@ -256,13 +257,7 @@ static bool is_from_first_version(const json_t *entries)
 static bool rests_on_fault(const json_t *found)
 {
     const char *suspect = json_string_value(json_array_get(json_object_get(found, "targets"), 0));
-    const json_t *answer = suspect ? group_with(json_object_get(found, "groups"), suspect) : NULL;
-    size_t i;
-    json_t *rule;
-    json_array_foreach (json_object_get(json_object_get(answer, "observation"), "broken"), i, rule)
-        if (json_equal(json_object_get(rule, "does"), json_object_get(found, "kind")))
-            return true;
-    return false;
+    return suspect && finding_rule(found, suspect) != json_object_get(found, "lead");
 }
 
 static void add_change(change_set *changes, change made)

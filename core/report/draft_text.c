@@ -136,7 +136,10 @@ static const json_t *answer_of(const draft *parts, const json_t *group)
 /* The lead's holds for a smaller case too, unless the right answer has changed with it. */
 static const json_t *expected_answers(const draft *parts)
 {
-    if (parts->plan && parts->plan->expect)
+    /* A case's written rule is another than the one that a fault breaks. */
+    bool is_fault = finding_rule(parts->found, parts->target_name) != member(parts, "lead");
+    if (parts->plan && parts->plan->expect &&
+        !(is_fault && json_object_get(parts->plan->test_case, "expect")))
         return parts->plan->expect;
     bool outdated = false;
     size_t i;

@@ -38,6 +38,19 @@ static json_t *worded(void (*add)(buffer *out, const place *change), const place
     return words;
 }
 
+/* A lead's answers have only the judged-only fields that its `expect` names, so the same go here.
+ */
+static void trim_answers(const json_t *side, const json_t *pair, const driver *owner)
+{
+    const json_t *expect = json_object_get(faulty_case(pair), "expect");
+    char *shown = expect ? json_canonical(expect) : copy_text("");
+    const char *name;
+    json_t *answer;
+    json_object_foreach (json_object_get(side, "answers"), name, answer)
+        drop_uncompared(owner->observation_schema, json_object_get(answer, "observation"), shown);
+    free(shown);
+}
+
 static void add_ordinary(json_t *pair, json_t *side, const list *drivers, bool however_far)
 {
     failure unusable;
@@ -46,6 +59,8 @@ static void add_ordinary(json_t *pair, json_t *side, const list *drivers, bool h
     if (!side || !owner || !case_validate(owner, first, &unusable) ||
         !case_validate(owner, second, &unusable))
         return;
+    if (!json_is_true(json_object_get(pair, "minimized")))
+        trim_answers(side, pair, owner);
     json_t *before = case_input(first), *after = case_input(second);
     place *change = change_between(owner->case_schema, before, after);
     if (however_far ? change->edits > 0 : change_is_small(change))

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from own.describing import at_port, describe
-from support import ROOT, run
+from support import ROOT, cornercase, run
 
 OK = "HTTP/1.1 200 OK\r\n"
 PART = "HTTP/1.1 206 Partial Content\r\n"
@@ -110,6 +110,14 @@ def test_a_response_has_its_fault_and_no_other(scripted_run, number):
     faults = [rule["does"] for rule in scripted_run.answers[number, "mine"].get("broken", [])]
     assert [words in does for does in faults] == ([True] if words else []), faults
     assert scripted_run.suspects(number) == ({"mine"} if words else set())
+
+
+def test_a_faults_draft_does_not_quote_the_cases_other_rule(tmp_path):
+    done = run(tmp_path, "http", "--case", "msg-method-100-letters", targets=["nginx"])
+    cornercase("report", done.path, "--offline")
+    drafts = [path.read_text() for path in (done.path / "drafts").iterdir()]
+    [draft] = [text for text in drafts if "without an Allow field" in text]
+    assert "15.5.6" in draft and "**Expected**" not in draft
 
 
 @pytest.mark.long
