@@ -22,7 +22,8 @@ fi
 # Replies are cached by address, so a campaign resumes only on the same port.
 port=${LOCAL_PORT:-18731}
 "$kept/llama/bin/llama-server" --model "$kept/$name.gguf" --host 127.0.0.1 --port "$port" \
-    --threads "${LOCAL_THREADS:-1}" --parallel 1 --ctx-size 8192 --temp 0 >"$kept/$name.log" 2>&1 &
+    --threads "${LOCAL_THREADS:-1}" --parallel 1 --ctx-size 8192 --temp 0 \
+    --flash-attn off --cache-type-k f32 --cache-type-v f32 >"$kept/$name.log" 2>&1 &
 server=$!
 trap 'kill "$server"' EXIT
 until grep -q 'listening on' "$kept/$name.log"; do

@@ -1,6 +1,7 @@
 """make_gguf.py REPOSITORY OUT: fetches a SmolLM2 model and writes it as llama.cpp reads it.
 
-llama.cpp's own converter is not packaged, and needs PyTorch.
+llama.cpp's own converter is not packaged, and needs PyTorch. The weights stay 32-bit floats:
+conda-forge's build has no AVX, and is much slower on any other kind.
 """
 
 import json
@@ -52,9 +53,7 @@ def add_weights(writer, config, stored):
             # llama.cpp rotates neighbouring rows, where the hub's layout pairs the two halves.
             halves = weights.reshape(count, 2, -1, weights.shape[1])
             weights = halves.swapaxes(1, 2).reshape(weights.shape)
-        kind = gguf.GGMLQuantizationType["Q8_0" if weights.ndim == 2 else "F32"]
-        own_name = names.get_name(name, try_suffixes=(".weight",))
-        writer.add_tensor(own_name, gguf.quants.quantize(weights, kind), raw_dtype=kind)
+        writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), weights)
 
 
 def main(repository, out):

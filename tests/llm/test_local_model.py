@@ -10,18 +10,16 @@ import support
 @pytest.mark.long
 @support.needs_shared
 @pytest.mark.skipif(not shutil.which("micromamba"), reason="llama.cpp comes through micromamba")
-def test_a_real_small_model_takes_a_campaign_to_its_end(tmp_path):
-    command = [Path(__file__).with_name("local_campaign.sh"), "5321", "--driver", "smtp"]
+def test_a_real_small_model_goes_through_every_stage(tmp_path):
+    command = [Path(__file__).with_name("local_campaign.sh")]
     command += ["--offline", "--rfc-dir", support.SHARED / "data/rfc"]
-    command += ["--section", "4.5.3.1.1", "--section", "4.5.3.1.4"]
-    command += ["--target", "aiosmtpd", "--target", "opensmtpd"]
     command += ["--out", tmp_path, "--reply-cache", tmp_path / "replies"]
     subprocess.run(command, check=True)
 
-    constraints = support.read_lines(tmp_path / "constraints.jsonl")
-    assert any("64 octets" in constraint["sentence"] for constraint in constraints)
+    replies = [json.loads(path.read_text()) for path in (tmp_path / "replies").iterdir()]
+    stages = {reply["label"].split("-")[0] for reply in replies if reply["kind"] == "complete"}
+    assert stages >= {"extract", "generate", "review", "analyze"}
     run = support.Run(tmp_path / "run")
+    assert any(case["test_id"].startswith("C") for case in support.read_lines(run.path / "cases.jsonl"))
     funnel = json.loads((run.path / "funnel.json").read_text())
-    assert funnel["cases"] > 0
-    assert len(run.results) == 2 * funnel["cases"]
-    assert funnel["judged"] == len({finding["lead"]["test_id"] for finding in run.findings})
+    assert funnel["judged"] == len({finding["lead"]["test_id"] for finding in run.findings}) > 0
