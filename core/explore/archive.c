@@ -167,6 +167,9 @@ static bool learn_words(archive *self, failure *why)
 
 bool archive_open(archive *self, run_folder *run, const list *drivers, failure *why)
 {
+    const run_counts *counts = &run->record.counts;
+    if (!counts->seeds || counts->seeds > counts->cases || !run->record.target_count)
+        return bad_input(why, "%s/run.json: a search must have seeds and targets", run->path);
     *self = (archive){.book = {.run = run, .targets = record_roster(&run->record, drivers)},
                       .driver = driver_named(drivers, run->record.targets[0].driver, why),
                       .vocabulary = json_object(),

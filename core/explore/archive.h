@@ -33,7 +33,8 @@ typedef struct {
     long cases_size;
 } archive;
 
-/* The folder must have its seeds and its controls' results. Close it even if this fails. */
+/* The folder must have its seeds and its controls' results. It starts zeroed; close it even if this
+ * fails. */
 MUST_CHECK bool archive_open(archive *self, run_folder *run, const list *drivers, failure *why);
 void archive_close(archive *self);
 

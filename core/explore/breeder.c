@@ -8,11 +8,13 @@
 /* A parent is read from the folder, which is worth it only for several mutants. */
 enum { LITTER_SIZE = 4, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
 
+enum { FIRST_SAMPLED = 128, SAMPLED_ONE_IN = 128 };
+
 typedef struct {
     size_t parent;
     json_t *parent_case, *parent_input;
     mutant made;
-    bool is_again;
+    bool is_again, is_new;
     /* Of its first run. */
     json_t *test_case;
     uint64_t behaviour, *answers;
@@ -187,12 +189,13 @@ static void ask_again(breeder *self, job *done, uint64_t behaviour)
     list_add(&self->again, own);
     own->test_case = json_incref(done->plan->test_case);
     done->free_tag = NULL;
-    corpus_set_behaviour(&self->archive->kept, behaviour, BEHAVIOUR_ON_TRIAL);
+    if (own->is_new)
+        corpus_set_behaviour(&self->archive->kept, behaviour, BEHAVIOUR_ON_TRIAL);
 }
 
 static bool take_first(breeder *self, job *done, failure *why)
 {
-    const birth *own = done->tag;
+    birth *own = done->tag;
     archive *kept = self->archive;
     target_set crashed = targets_with(done, OUTCOME_CRASHED),
                flaky = targets_with(done, OUTCOME_FLAKY);
@@ -207,12 +210,15 @@ static bool take_first(breeder *self, job *done, failure *why)
     deeds_recall(&kept->memo, &kept->book, done, &found);
     inquiries_suspect(self->suspicions, done, &found, own->parent, own->parent_input);
     uint64_t behaviour = archive_behaviour(kept, done);
-    if (corpus_behaviour(&kept->kept, behaviour) != BEHAVIOUR_NEW)
-        return true;
+    own->is_new = corpus_behaviour(&kept->kept, behaviour) == BEHAVIOUR_NEW;
     /* The engine has seen a crash twice already. */
     if (crashed)
-        return keep(self, done, why);
-    ask_again(self, done, behaviour);
+        return !own->is_new || keep(self, done, why);
+    /* A target that wavers between a few answers soon shows nothing new, so some others repeat too.
+     */
+    size_t tried = kept->book.run->record.counts.tried;
+    if (own->is_new || tried % SAMPLED_ONE_IN == 0 || tried < FIRST_SAMPLED)
+        ask_again(self, done, behaviour);
     return true;
 }
 
@@ -224,13 +230,13 @@ static bool take_second(breeder *self, job *done, failure *why)
     for (size_t i = 0; !repeats && i < done->target_count; i++)
         changed |= outline_hash(done, i) != own->answers[i] ? target_bit(i) : 0;
     watch_repeat(self->targets, changed);
-    return !repeats || keep(self, done, why);
+    return !repeats || !own->is_new || keep(self, done, why);
 }
 
 bool breeder_take(breeder *self, job *done, bool is_whole, failure *why)
 {
     const birth *own = done->tag;
-    if (own->is_again)
+    if (own->is_again && own->is_new)
         corpus_set_behaviour(&self->archive->kept, own->behaviour, BEHAVIOUR_NEW);
     self->awaited -= !own->is_again;
     /* Its driver has crashed, and whoever mends that needs the case. */

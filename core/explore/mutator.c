@@ -11,7 +11,7 @@
 enum { KIND_LOST_END = TEXT_KINDS, KIND_SCALAR, KIND_LIST, KIND_OBJECT, KIND_OF_DRIVER };
 enum { SHORT_TEXT_SIZE = 512, MOST_INVENTED_DEPTH = 6 };
 /* A kind that stalls more often than one time in so many is held back, but never entirely. */
-enum { BEARABLE_STALLS = 200, LEAST_SAMPLE = 8, RAREST_KIND = 100 };
+enum { BEARABLE_STALLS = 200, LEAST_SAMPLE = 8, RAREST_USEFUL_KIND = 6, RAREST_KIND = 100 };
 
 /* A value of an input, and where it hangs. */
 typedef struct {
@@ -331,11 +331,13 @@ static size_t change_by_schema(const changing *self, json_t *input, const json_t
     return KIND_SCALAR;
 }
 
+/* One that often does not stall still has flaws to find. */
 static bool is_held_back(mutator *self, size_t kind)
 {
-    size_t made = self->kinds[kind].made, stalls = self->kinds[kind].stalled * BEARABLE_STALLS;
-    return made >= LEAST_SAMPLE && self->kinds[kind].stalled > 1 &&
-           roll(&self->chance, stalls < made * RAREST_KIND ? stalls : made * RAREST_KIND) >= made;
+    size_t made = self->kinds[kind].made, stalled = self->kinds[kind].stalled;
+    size_t most = made * (2 * stalled > made ? RAREST_KIND : RAREST_USEFUL_KIND);
+    size_t odds = stalled * BEARABLE_STALLS < most ? stalled * BEARABLE_STALLS : most;
+    return made >= LEAST_SAMPLE && stalled > 1 && roll(&self->chance, odds) >= made;
 }
 
 bool mutator_make(mutator *self, const json_t *parent, bool is_taken, json_t *other, mutant *made,

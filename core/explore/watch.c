@@ -13,7 +13,7 @@ enum {
     LEAST_CRASHES = 10,
     BEARABLE_CRASHES_ONE_IN = 200,
     LEAST_CHANGES = 8,
-    BEARABLE_CHANGES_ONE_IN = 4
+    BEARABLE_CHANGES_ONE_IN = 10
 };
 
 void watch_skip(watch *self)

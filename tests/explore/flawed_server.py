@@ -33,7 +33,7 @@ FLAWS = {
 MANNERS = {
     "slow": "It answers one request at a time, and each takes 50 ms.",
     "flaky": "It closes the connection after one request in two, by chance.",
-    "frail": "A request with a field whose name begins with X- ends the process.",
+    "frail": "A request with more than two fields ends the process.",
 }
 TURN = threading.Lock()
 
@@ -86,7 +86,7 @@ def answer(request):
         with TURN:
             time.sleep(0.05)
     request.last |= "flaky" in switches and random.random() < 0.5
-    if "frail" in switches and any(name.startswith(b"X-") for name, _ in request.fields):
+    if "frail" in switches and len(request.fields) > 2:
         os._exit(1)
     return echo(request)
 

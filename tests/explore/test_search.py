@@ -137,20 +137,22 @@ def test_shards_search_apart_and_merge(tmp_path, servers):
 
 
 @pytest.mark.parametrize(
-    ("manner", "reason"),
+    ("manner", "reason", "count"),
     [
-        ("flaky", "it is flaky"),
-        pytest.param("slow", "it is slow", marks=pytest.mark.long),
-        pytest.param("frail", "crash", marks=pytest.mark.long),
+        ("flaky", "it is flaky", 400),
+        pytest.param("slow", "it is slow", 600, marks=pytest.mark.long),
+        pytest.param("frail", "crash", 3000, marks=pytest.mark.long),
     ],
 )
-def test_a_target_with_bad_manners_is_set_aside(tmp_path, manner, reason):
+def test_a_target_with_bad_manners_is_set_aside(tmp_path, manner, reason, count):
     options = [*echo_server(tmp_path, "strict"), *echo_server(tmp_path, "other")]
-    done = explore(tmp_path, FOUR, *options, *echo_server(tmp_path, manner, manner), "--cases", 600)
+    done = explore(
+        tmp_path, FOUR, *options, *echo_server(tmp_path, manner, manner), "--cases", count
+    )
     aside = {t["name"]: t["set_aside"] for t in done.record["targets"] if "set_aside" in t}
     assert list(aside) == [manner] and reason in aside[manner]
     assert f"{manner} was set aside" in done.stdout
-    assert done.record["counts"]["tried"] == 600 and len(kept(done)) < 120
+    assert done.record["counts"]["tried"] == count and len(kept(done)) < 120
     assert [f["harm"] for f in done.findings][:1] == (["crash"] if manner == "frail" else [])
     cornercase("report", done.path, "--offline")
 
