@@ -9,6 +9,6 @@ add_library(http-stream-parts STATIC answers.c observation.c passed_on.c plan.c 
 target_link_libraries(http-stream-parts PUBLIC http-stream-oracle)
 set_target_properties(http-stream-parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-cornercase_add_driver(http-stream SOURCES mutate.c reproduce.c stream.c
+cornercase_add_driver(http-stream SOURCES mutate.c stream.c
                       EMBED case.schema.json observation.schema.json controls.json
                       LIBRARIES http-stream-parts)

@@ -45,7 +45,7 @@ typedef struct connection {
 
     framing client;
     writer unread; /* the client's bytes that make no whole frame yet */
-    bool has_magic;
+    bool has_magic, sent_goaway;
     nghttp2_hd_inflater *client_decoder;
     size_t client_decoded;
     breach fatal, minor; /* the client's first connection error, and its first stream error */

@@ -164,6 +164,7 @@ const cc_driver cornercase_driver = {
     .on_open = on_open,
     .on_timer = on_timer,
     .on_end = on_end,
+    .reproduce = reproduce_frames,
     .usual_port = 80,
     .mutate = mutate_frames,
 };

@@ -41,7 +41,8 @@ static void judge_duties(cc_exchange *exchange, const outcome *seen)
 {
     const connection *link = seen->link;
     bool lives = seen->fate == LIVES;
-    if (link->has_goaway || link->minor.rule || seen->fate == IS_CLOSED || !seen->was_pinged)
+    if (link->has_goaway || link->sent_goaway || link->minor.rule || seen->fate == IS_CLOSED ||
+        !seen->was_pinged)
         return;
     /* A reply with the wrong payload is a fault already. */
     if (link->pings.size && !link->fault_count)
@@ -54,8 +55,8 @@ static void judge_duties(cc_exchange *exchange, const outcome *seen)
 static void judge_connection_error(cc_exchange *exchange, const connection *link)
 {
     const stream *sent = stream_of(link, link->fatal.stream);
-    if (link->fatal.rule == LONG_PADDING && link->fatal.type == DATA && sent &&
-        (sent->is_cancelled || sent->reply.is_whole))
+    if (link->fatal.rule == LONG_PADDING && link->fatal.type == DATA &&
+        !(sent && is_unfinished(sent)))
         return;
     if (link->fatal.rule == LOWER_STREAM && link->answered_fatal)
         accuse(exchange, "", (breach){.rule = LOWER_STREAM_SERVED}, TAKES_INVALID);

@@ -40,5 +40,6 @@ void put_opening(writer *out, const h2_plan *what);
 /* `owes_size` says whether a field block must first bring the table within the server's limit.
  * Returns false if the server's limits leave no way to send the step. */
 bool put_step(writer *out, const step *next, const settings *offered, bool *owes_size);
+cc_bytes reproduce_frames(cc_plan *making, const void *prepared);
 
 #endif

@@ -3,10 +3,11 @@
 
 enum { MOST_FRAMES = 100000, MOST_PINGS_DUE = 64 };
 
-/* Once the client has broken the connection, the two sides may see its streams differently. */
+/* Once the client has broken the connection, the two sides may see its streams differently. So they
+ * may while it is inside a frame, on which a server can already act. */
 static void blame(connection *link, rule broken, const frame *by)
 {
-    if (!link->fatal.rule && !link->is_lost)
+    if (!link->fatal.rule && !link->is_lost && !link->unread.size)
         add_fault(link, (breach){broken, by->type, by->stream});
 }
 

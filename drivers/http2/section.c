@@ -123,7 +123,8 @@ static rule read_regular(section *out, field line, section_kind kind)
     if (is_named(line, "content-length") && kind != TRAILERS)
         read_length(out, line.value);
     else
-        out->is_odd |= !is_made_up(line.name) || !is_made_of(line.value, " -._/=,;");
+        out->is_odd |=
+            !is_made_up(line.name) || !line.value.size || !is_made_of(line.value, " -._/=,;");
     if (is_named(line, "transfer-encoding"))
         return TRANSFER_ENCODING;
     if (is_named(line, "connection") || is_named(line, "proxy-connection") ||
@@ -158,7 +159,7 @@ static rule flaw_of_request(section *head)
     cc_bytes method = head->pseudo[METHOD], scheme = head->pseudo[SCHEME];
     bool is_web =
         same_but_for_case(scheme, LITERAL("http")) || same_but_for_case(scheme, LITERAL("https"));
-    head->is_odd |= !is_web || !is_plain_target(head->pseudo[PATH]) ||
+    head->is_odd |= !is_web || !same_bytes(head->pseudo[PATH], LITERAL("/")) ||
                     !same_bytes(head->pseudo[HOST_AND_PORT], LITERAL(AUTHORITY)) ||
                     (!same_bytes(method, LITERAL("GET")) && !same_bytes(method, LITERAL("POST")));
     if (same_bytes(method, LITERAL("CONNECT")))

@@ -119,6 +119,8 @@ static void read_settings(connection *link, const frame *next)
                                              link->offered.of[HEADER_TABLE_SIZE]);
         return;
     }
+    /* A server may know more settings than RFC 9113 has, and may limit their number. */
+    link->is_odd |= next->payload.size;
     settings changed = link->asked[link->asked_count - 1];
     add_breach(link, apply_settings(&changed, next->payload), next);
     link->is_lost |= link->asked_count == MOST_SETTINGS_FRAMES;
@@ -148,6 +150,7 @@ static void read_meaning(connection *link, const frame *next)
         open->is_cancelled = link->is_odd = true;
     } else if (next->type != HEADERS && next->type != CONTINUATION) {
         link->is_odd = true;
+        link->sent_goaway |= next->type == GOAWAY;
     }
 }
 

@@ -37,3 +37,40 @@ bool put_step(writer *out, const step *next, const settings *offered, bool *owes
     writer_free(&payload);
     return true;
 }
+
+static bool needs_more_than_nc(const h2_plan *what)
+{
+    for (size_t i = 0; i < what->in_clear.count; i++)
+        if (what->in_clear.steps[i].over_frame_size >= 0)
+            return true;
+    return what->needs_tls || what->opens_many_streams || what->for_upstream.script_count;
+}
+
+/* A second's sleep stands for each wait. */
+cc_bytes reproduce_frames(cc_plan *making, const void *prepared)
+{
+    const h2_plan *what = prepared;
+    if (needs_more_than_nc(what))
+        return (cc_bytes){0};
+    writer out = {0}, piece = {0};
+    put_bytes(&out, LITERAL("{\n"));
+    put_opening(&piece, what);
+    if (!what->has_preface) {
+        put_printf(&out, written(&piece));
+        piece.size = 0;
+        put_frame(&piece, &(frame){.type = SETTINGS, .flags = ACK}, -1, (cc_bytes){0});
+    }
+    for (size_t i = 0; i <= what->in_clear.count; i++) {
+        if (i < what->in_clear.count && !what->in_clear.steps[i].wait) {
+            put_step(&piece, &what->in_clear.steps[i], &first_settings, &(bool){false});
+        } else if (piece.size) {
+            put_printf(&out, written(&piece));
+            piece.size = 0;
+        }
+    }
+    put_bytes(&out, LITERAL("} | nc -w 3 \"$HOST\" \"$PORT\" | od -A n -t x1z\n"));
+    cc_bytes lines = keep_written(making, &out);
+    writer_free(&out);
+    writer_free(&piece);
+    return lines;
+}

@@ -1,4 +1,6 @@
 import json
+import re
+import subprocess
 
 import hpack
 import pytest
@@ -23,7 +25,8 @@ def results_of(folder, frames, *options, **keywords):
 def bytes_sent(folder, frames):
     """After the preface, SETTINGS and its acknowledgment; from the transcript of a finding."""
     case = {"test_id": 1, "driver": "http2", "frames": frames, "expect": [{"outcome": "closed"}]}
-    done = run(folder, [case], *server(folder, "strict"))
+    options = server(folder, "strict")
+    done = run(folder, [case], *options)
     [exchange] = read_lines(done.path / "exchanges.jsonl")
     sent = [entry["bytes"] for entry in exchange["transcript"] if entry["event"] == "sent"]
     whole = b"".join(s.encode() if isinstance(s, str) else bytes.fromhex(s["hex"]) for s in sent)
@@ -152,6 +155,18 @@ def test_minimize_cuts_a_case_down_to_its_flaw(tmp_path):
     [only] = json.loads((done.path / "minimal" / f"{found['id']}.json").read_text())["frames"]
     [[name, value]] = only["request"]["fields"]
     assert name == "x-c" and value.endswith(" ")
+
+
+def test_a_drafts_shell_lines_send_the_case(tmp_path):
+    frames = [request(fields=[["x-a", "it's 100% "]])]
+    case = {"test_id": 1, "driver": "http2", "frames": frames}
+    done = run(tmp_path, [case], *server(tmp_path, "planted", "space-around-value"))
+    cornercase("report", done.path, "--offline")
+    [draft] = (done.path / "drafts").glob("*.md")
+    *_, lines = re.findall(r"^(\{\n  printf.*?^\}) \| nc", draft.read_text(), re.M | re.S)
+    sent = subprocess.check_output(["sh", "-c", "sleep() { :; }\n" + lines])
+    assert sent.startswith(b"PRI * HTTP/2.0") and sent.endswith(b"it's 100% ")
+    assert bytes_sent(tmp_path / "again", frames).startswith(sent[24 + 9 + 9 :])
 
 
 def test_a_search_from_ordinary_cases_finds_a_flaw_and_spares_a_strict_server(tmp_path):

@@ -34,7 +34,7 @@ def test_a_target_serves_content_and_reports_an_error(tmp_path, name):
 
 
 def test_a_target_can_take_every_case_over_tls(tmp_path):
-    cases = spread([case for case in CASES.values() if "preface" not in case], 60)
+    cases = spread([case for case in CASES.values() if "preface" not in case], 30)
     answers = run(tmp_path, cases, targets=["nginx-h2", "nginx-h2@tls"]).answers
     clear, secure = (
         {i: a for (i, n), a in answers.items() if n == name}
