@@ -277,7 +277,7 @@ static bool has_more_to_come(const walk *at)
     message next = at->request;
     while (next.extent == WHOLE)
         take_request(&in, at->rules, &next);
-    return next.extent == INCOMPLETE;
+    return next.extent != NO_MESSAGE;
 }
 
 static void judge_silence(walk *at)
@@ -338,13 +338,23 @@ static size_t gravity(const verdict *found)
     return sum;
 }
 
+static bool has_misreading(const verdict *found)
+{
+    for (size_t i = 0; i < found->count; i++)
+        if (strcmp(found->faults[i].harm, MISREAD) == 0)
+            return true;
+    return false;
+}
+
+/* A reading that does not fit what the server took is never kinder than one that does. */
 verdict judge(cc_bytes stream, const conduct *seen)
 {
     verdict kindest = judge_by(stream, (line_rules){0}, seen);
     for (int i = 1; kindest.count && i < LINE_RULES * LINE_RULES; i++) {
         line_rules rules = {(line_rule)(i / LINE_RULES), (line_rule)(i % LINE_RULES)};
         verdict other = judge_by(stream, rules, seen);
-        if (gravity(&other) < gravity(&kindest))
+        if (gravity(&other) < gravity(&kindest) &&
+            (has_misreading(&kindest) || !has_misreading(&other)))
             kindest = other;
     }
     return kindest;

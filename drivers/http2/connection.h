@@ -20,7 +20,7 @@ typedef struct stream {
     writer method, path, fields, body; /* the body up to SHOWN_BODY */
     uint64_t body_size;
     int64_t stated_size; /* or -1 */
-    bool has_head, is_sent, is_cancelled;
+    bool has_head, has_bad_length, is_sent, is_cancelled;
     bool is_awaited; /* the server fell quiet without a response after the request's last frame */
     bool was_idle_at_cancel; /* so only the client's RST_STREAM can have caused the server's */
     rule flaw;

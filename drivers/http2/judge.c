@@ -103,10 +103,11 @@ static rule misreading_of(const deed *taken, const stream *sent)
     if (!same_bytes(taken->method, method) ||
         (is_plain_target(path) && !contains(taken->target, path)))
         return OTHER_REQUEST;
+    rule other = sent->has_bad_length && !taken->body_size ? CONTENT_BY_BAD_LENGTH : OTHER_CONTENT;
     return is_post && sent->is_sent && !sent->is_cancelled &&
                    (taken->body_size != sent->body_size ||
                     !same_bytes(taken->body, written(&sent->body)))
-               ? OTHER_CONTENT
+               ? other
                : NO_RULE;
 }
 

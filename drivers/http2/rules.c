@@ -89,6 +89,7 @@ static const rule_text texts[RULE_COUNT] = {
     [RAISES_LAST_STREAM] = {"raise the last stream's number in a second GOAWAY", MUST("6.8", "248a12dc-141")},
     [CONTENT_AFTER_HEAD] = {"send content in a response to HEAD", .source = {"MUST", 9110, "9.3.2", NULL}},
     [OTHER_REQUEST] = {"read another method or path than was sent", MUST("8.3.1")},
+    [CONTENT_BY_BAD_LENGTH] = {"lose the content of a request whose Content-Length is not a number", MUST("8.1.1")},
     [OTHER_CONTENT] = {"read other content than the DATA frames hold", MUST("8.1")},
 };
 /* clang-format on */

@@ -81,6 +81,7 @@ typedef enum rule {
     CONTENT_AFTER_HEAD,
     OTHER_REQUEST,
     OTHER_CONTENT,
+    CONTENT_BY_BAD_LENGTH,
     RULE_COUNT
 } rule;
 

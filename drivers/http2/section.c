@@ -105,6 +105,7 @@ static void read_length(section *out, cc_bytes value)
     cc_bytes rest = value;
     uint64_t length = take_digits(&rest, 10);
     out->is_odd |= out->has_length || rest.size || !value.size || value.size > MOST_USUAL_DIGITS;
+    out->has_bad_length |= rest.size || !value.size;
     if (rest.size || !value.size)
         return;
     out->lengths_differ |= out->has_length && length != out->length;

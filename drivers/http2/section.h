@@ -17,7 +17,7 @@ typedef struct section {
     cc_bytes pseudo[PSEUDO_FIELDS];
     unsigned seen; /* a bit for each of those */
     int status;
-    bool has_length, lengths_differ;
+    bool has_length, lengths_differ, has_bad_length;
     uint64_t length;
 } section;
 

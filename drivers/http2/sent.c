@@ -78,6 +78,7 @@ static void read_section(connection *link, stream *open, cc_bytes fields)
     if (!open->has_head) {
         put_bytes(&open->method, read.pseudo[METHOD]);
         put_bytes(&open->path, read.pseudo[PATH]);
+        open->has_bad_length = read.has_bad_length;
         open->stated_size = read.has_length ? (int64_t)read.length : -1;
         add_flaw(open, read.lengths_differ ? WRONG_CONTENT_LENGTH : NO_RULE);
     } else if (!open->is_sent) {

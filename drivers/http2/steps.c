@@ -52,25 +52,25 @@ cc_bytes reproduce_frames(cc_plan *making, const void *prepared)
     const h2_plan *what = prepared;
     if (needs_more_than_nc(what))
         return (cc_bytes){0};
-    writer out = {0}, piece = {0};
+    writer out = {0}, part = {0};
     put_bytes(&out, LITERAL("{\n"));
-    put_opening(&piece, what);
+    put_opening(&part, what);
     if (!what->has_preface) {
-        put_printf(&out, written(&piece));
-        piece.size = 0;
-        put_frame(&piece, &(frame){.type = SETTINGS, .flags = ACK}, -1, (cc_bytes){0});
+        put_printf(&out, written(&part));
+        part.size = 0;
+        put_frame(&part, &(frame){.type = SETTINGS, .flags = ACK}, -1, (cc_bytes){0});
     }
     for (size_t i = 0; i <= what->in_clear.count; i++) {
         if (i < what->in_clear.count && !what->in_clear.steps[i].wait) {
-            put_step(&piece, &what->in_clear.steps[i], &first_settings, &(bool){false});
-        } else if (piece.size) {
-            put_printf(&out, written(&piece));
-            piece.size = 0;
+            put_step(&part, &what->in_clear.steps[i], &first_settings, &(bool){false});
+        } else if (part.size) {
+            put_printf(&out, written(&part));
+            part.size = 0;
         }
     }
     put_bytes(&out, LITERAL("} | nc -w 3 \"$HOST\" \"$PORT\" | od -A n -t x1z\n"));
     cc_bytes lines = keep_written(making, &out);
     writer_free(&out);
-    writer_free(&piece);
+    writer_free(&part);
     return lines;
 }
