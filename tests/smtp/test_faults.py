@@ -34,7 +34,7 @@ def faults(answer):
 
 
 REPORTED = {
-    "mail-quoted-space": ("no-spaces", "reports a syntax error with 553"),
+    "mail-quoted-space": ("no-spaces", "refuses a sender with a quoted local part"),
     "status-help": ("colon-in-help", "puts no space after the enhanced status code of a 214"),
     "size-one-reply-to-many-lines": ("repeats-552", "sends several replies to one message"),
     "delivered-plain": ("bare-return-path", "writes a Return-Path without angle brackets"),
