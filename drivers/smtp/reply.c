@@ -18,8 +18,10 @@ static cc_bytes text_of(cc_bytes line)
 
 size_t reply_read(cc_exchange *exchange, reply *current, cc_bytes data)
 {
-    if (current->is_complete)
+    if (current->is_complete) {
         current->text.size = 0;
+        current->last_line = LITERAL("");
+    }
     current->is_complete = false;
     reader in = read_from(data);
     cc_bytes line = take_line(&in);

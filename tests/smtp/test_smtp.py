@@ -6,7 +6,7 @@ from suite_checks import (
     assert_suite_size,
     run_measured,
 )
-from support import bundled_cases, needs_shared, read_lines, run
+from support import bundled_cases, cornercase, needs_shared, read_lines, run
 
 ALL = ["aiosmtpd", "smtpd", "opensmtpd", "mailpit", "postfix", "exim"]
 TWO = ["smtpd", "postfix"]
@@ -68,3 +68,8 @@ def test_the_documented_findings_hold(tmp_path):
 def test_only_servers_that_call_a_quoted_space_a_syntax_error_are_accused(tmp_path):
     cases = [case for case in bundled_cases("smtp") if case["test_id"] == "mail-quoted-space"]
     assert run(tmp_path, cases).suspects("mail-quoted-space") == {"mailpit", "opensmtpd"}
+
+
+def test_a_missing_build_of_stalwart_is_named():
+    done = cornercase("targets", "check", "stalwart@host", env={"PATH": "/nowhere"}, status=3)
+    assert "needs the program stalwart, which is not on PATH. Build" in done.stderr
