@@ -122,7 +122,8 @@ bool has_heard_all(const state *run, session_id id);
 void observe_all(state *run);
 
 /* faults.c */
-void judge_what_r2_sent(state *run);
+/* Returns whether it found a fault. */
+bool judge_what_r2_sent(state *run);
 /* oracle.c */
 void judge_what_r2_took(state *run);
 

@@ -128,7 +128,7 @@ static void judge_open(hearing *at, const session *own)
                "open with a two-octet AS number that does not go with its four-octet one");
 }
 
-void judge_what_r2_sent(state *run)
+bool judge_what_r2_sent(state *run)
 {
     hearing at = {.run = run};
     judge_open(&at, &run->sessions[R1_TO_R2]);
@@ -142,4 +142,5 @@ void judge_what_r2_sent(state *run)
         if (judge_format(&at, &own->unreadable) && holds(&own->told, run->lines->observed))
             judge_route(&at, id);
     }
+    return at.count > 0;
 }

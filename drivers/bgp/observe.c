@@ -105,8 +105,9 @@ static void observe_sent(state *run)
 
 void observe_all(state *run)
 {
-    judge_what_r2_sent(run);
-    judge_what_r2_took(run);
+    /* To take a malformed route and to pass it on is one bug. */
+    if (!judge_what_r2_sent(run))
+        judge_what_r2_took(run);
     observe_sessions(run);
     observe_sent(run);
     observe_route3(run);

@@ -1,5 +1,5 @@
-"""Time for a BGP case: on routers that keep running beside `--isolate`, and beside the 25 s that the
-Eywa harness sleeps for each input and router.
+"""Time for a BGP case: on routers that keep running beside `--isolate`, and beside the 25 s that
+the Eywa harness sleeps for each input and router.
 
 The first runs the bundled cases of the commonest topology, on all routers at once. For the second,
 each router runs Eywa's confederation inputs alone, in a few batches. A batch is one whole command,

@@ -50,10 +50,7 @@ def test_a_router_that_runs_alone_is_accused_with_no_expect(tmp_path):
     done = run(tmp_path, cases, targets=["bird"])
     assert {case["test_id"]: faults(done, case["test_id"], "bird") for case in cases} == {
         "plain": [],
-        "zero": [
-            "send an UPDATE with AS 0 in AS_PATH",
-            "keep the route after an UPDATE with AS 0 in AS_PATH",
-        ],
+        "zero": ["send an UPDATE with AS 0 in AS_PATH"],
         "twice": ["send an UPDATE with a repeated value in LARGE_COMMUNITY"],
         "unknown": ["drop the route of an UPDATE with an unknown non-transitive attribute"],
         "withdrawn": [],
