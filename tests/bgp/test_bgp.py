@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from bgp_cases import ROUTERS, bundled, chain, changed_query, changed_target
+from bgp.topologies import ROUTERS, bundled, chain, changed_query, changed_target
 from old_releases import old_release, run_old
 from suite_checks import assert_documented_findings_hold, assert_suite_size
 from support import (

@@ -1,7 +1,7 @@
 """Routers that keep running from one case to the next."""
 
 import pytest
-from bgp_cases import ROUTERS, bundled, chain, changed_query
+from bgp.topologies import ROUTERS, bundled, chain, changed_query
 from support import bundled_cases, run
 
 # It adds a path that holds the number of the routers' folder, which is new at each start.

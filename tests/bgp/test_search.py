@@ -2,7 +2,7 @@
 
 import json
 
-from bgp_cases import chain
+from bgp.topologies import chain
 from support import cornercase
 
 

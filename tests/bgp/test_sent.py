@@ -1,7 +1,7 @@
 """What the BGP driver sees of R2's messages, and the rules that it holds them to."""
 
 import pytest
-from bgp_cases import ROUTERS, bundled, chain, changed_target
+from bgp.topologies import ROUTERS, bundled, chain, changed_target
 from old_releases import run_old
 from support import SHARED, cornercase, needs_shared, read_lines, run
 
