@@ -29,7 +29,7 @@ static void start(cc_exchange *exchange, const void *prepared)
     for (session_id id = 0; id < SESSION_COUNT; id++)
         if (peer_of(id) != MARKER_PEER && !run->lines->nodes.has[peer_of(id)])
             run->sessions[id].stage = DOWN;
-    keep_r1_alive(run);
+    keep_speakers_alive(run);
     dial_sessions(run);
 }
 
@@ -62,7 +62,7 @@ static void on_timer(cc_exchange *exchange, int timer)
     if (timer == REDIAL_TIMER) {
         dial_sessions(run);
     } else if (timer == KEEPALIVE_TIMER) {
-        keep_r1_alive(run);
+        keep_speakers_alive(run);
     } else if (timer == NUDGE_TIMER) {
         nudge_routers(run);
         advance(run);
@@ -80,6 +80,9 @@ static void on_end(cc_exchange *exchange)
     state *run = host->state(exchange);
     if (run->lines)
         note_what_is_awaited(run);
+    /* Otherwise a router that offers the feature and then hangs up would be `unsupported`. */
+    if (run->lines && run->lines->asks_for_offer && run->sessions[R1_TO_R2].open.size > 0)
+        observe_open(run);
     for (session_id id = 0; id < SESSION_COUNT; id++)
         session_clear(&run->sessions[id]);
     for (node router = R2; router <= R3; router++)

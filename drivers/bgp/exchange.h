@@ -86,7 +86,7 @@ void dial_sessions(state *run);
 /* Returns how many bytes it used. */
 size_t session_receive(state *run, session_id id, cc_bytes data);
 void session_closed(state *run, session_id id);
-void keep_r1_alive(state *run);
+void keep_speakers_alive(state *run);
 void session_clear(session *own);
 
 /* settle.c */
@@ -118,6 +118,7 @@ void check_cleanness(state *run);
 /* Whether what R2 sent on this session counts. It does not once R2 has ended the session, since
  * it may have been cut off anywhere. */
 bool has_heard_all(const state *run, session_id id);
+void observe_open(state *run);
 /* Ends the case, once the tables are read. */
 void observe_all(state *run);
 

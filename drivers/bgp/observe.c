@@ -52,13 +52,19 @@ static cc_value *error_data(state *run, const notice *given)
     return host->new_text("another version");
 }
 
+void observe_open(state *run)
+{
+    cc_bytes whole = written(&run->sessions[R1_TO_R2].open);
+    host->observe(run->exchange, "open2", describe_open(rest_from(whole, HEADER_SIZE)));
+}
+
 static void observe_sessions(state *run)
 {
     const session *r1 = &run->sessions[R1_TO_R2];
     cc_exchange *exchange = run->exchange;
     host->observe(exchange, "established", host->new_boolean(r1->stage == UP));
     host->observe(exchange, "openAS", host->new_integer(r1->router_offer.as));
-    host->observe(exchange, "open2", describe_open(rest_from(written(&r1->open), HEADER_SIZE)));
+    observe_open(run);
     host->observe(exchange, "notification", notification_value(&r1->notified));
     host->observe(exchange, "errorCode",
                   integer_or_null(r1->notified.size > 0, r1->notified.octets[0]));

@@ -130,6 +130,7 @@ const script *write_script(cc_plan *plan, const cc_value *test_case)
     lines->observed = observed_prefix(in);
     lines->families = families_used(in, lines->observed);
     lines->r2_originates = host->boolean(at(in, "originatedByR2"), false);
+    lines->asks_for_offer = at(in, "if_offered") != NULL;
     lines->wait_ms = number_at(in, "waitMs", 0);
     if (lines->r2_originates)
         refuse_unused_update(in);

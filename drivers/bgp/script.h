@@ -36,6 +36,7 @@ typedef struct {
     size_t turn_count;
     prefix observed;
     bool r2_originates;
+    bool asks_for_offer; /* it has `if_offered` */
     uint64_t wait_ms;
     /* The body of R1's UPDATE, if the case has no `expect` and nothing else decides its answer. */
     cc_bytes update_to_judge;

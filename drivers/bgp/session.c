@@ -339,13 +339,16 @@ size_t session_receive(state *run, session_id id, cc_bytes data)
     return size;
 }
 
-/* Only R1 can have a hold time shorter than a case. */
-void keep_r1_alive(state *run)
+/* Only R1 can have a shorter hold time than the usual. On a very busy machine a case outlasts that
+ * too. */
+void keep_speakers_alive(state *run)
 {
-    session_stage stage = run->sessions[R1_TO_R2].stage;
+    for (session_id id = 0; id < SPEAKER_COUNT; id++)
+        if ((run->sessions[id].stage == CONFIRMED || run->sessions[id].stage == UP) &&
+            speaker_at(run, id)->offered.hold_time > 0)
+            send_message(run, id, KEEPALIVE, (cc_bytes){0});
     uint64_t hold_time = run->lines->speakers[R1_TO_R2].offered.hold_time;
-    if (stage == CONFIRMED || stage == UP)
-        send_message(run, R1_TO_R2, KEEPALIVE, (cc_bytes){0});
-    if (hold_time > 0)
-        host->set_timer(run->exchange, KEEPALIVE_TIMER, hold_time * 1000000 / 3);
+    if (hold_time == 0 || hold_time > DEFAULT_HOLD_TIME)
+        hold_time = DEFAULT_HOLD_TIME;
+    host->set_timer(run->exchange, KEEPALIVE_TIMER, hold_time * 1000000 / 3);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BGP_VERSION = 4, DEFAULT_HOLD_TIME = 90 };
+enum { BGP_VERSION = 4 };
 
 static bool sends_type(source in, uint8_t type)
 {

@@ -6,6 +6,8 @@
 #include "message.h"
 #include "source.h"
 
+enum { DEFAULT_HOLD_TIME = 90 };
+
 typedef struct {
     cc_bytes after_open;      /* the answer to the router's OPEN */
     cc_bytes after_keepalive; /* the answer to its first KEEPALIVE */

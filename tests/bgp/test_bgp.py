@@ -160,8 +160,9 @@ def test_a_second_path_and_a_rejected_configuration(tmp_path):
 
 def test_a_silent_router_is_not_said_to_have_no_route(tmp_path):
     mute = changed_target(tmp_path, "bird", "r2.conf", "accept; };", "reject; };")
-    done = run(tmp_path, [chain("mute", localPref=1)], *mute, "--timeout", 1500, targets=["bird"])
-    assert done.answers["mute", "bird"] == {"outcome": "timeout"}
+    case = chain("mute", localPref=1, if_offered={"open2": {"capabilities": {"has": {"code": 65}}}})
+    done = run(tmp_path, [case], *mute, "--timeout", 1500, targets=["bird"])
+    assert done.answers["mute", "bird"]["outcome"] == "timeout"
     assert done.results["mute", "bird"]["notes"]["awaited"] == {"r3-to-r2": "the beacon"}
 
 
