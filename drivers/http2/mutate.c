@@ -70,8 +70,7 @@ static bool add_frame(cc_plan *making, cc_value *mutant, UNUSED const cc_value *
     static const char *const frames[] = {
         "{\"type\": \"DATA\", \"payload\": \"hello\"}",
         "{\"type\": \"DATA\", \"flags\": [\"END_STREAM\"]}",
-        "{\"type\": \"HEADERS\", \"flags\": [\"END_STREAM\", \"END_HEADERS\"], \"fields\": "
-        "[\"GET\"]}",
+        "{\"type\":\"HEADERS\",\"flags\":[\"END_STREAM\",\"END_HEADERS\"],\"fields\":[\"GET\"]}",
         "{\"type\": \"HEADERS\", \"flags\": [\"END_STREAM\", \"END_HEADERS\"], \"fields\": []}",
         "{\"type\": \"CONTINUATION\", \"flags\": [\"END_HEADERS\"]}",
         "{\"type\": \"PRIORITY\", \"depends_on\": 0, \"weight\": 15}",

@@ -40,9 +40,9 @@ static uint32_t number_of(const cc_value *value, const char *const *names, size_
 
 static uint8_t type_of(const cc_value *value)
 {
-    for (uint8_t type = 0; type < FRAME_TYPES; type++)
-        if (strcmp(kind_of(type)->name, host->text(value, "")) == 0)
-            return type;
+    for (int type = 0; type < FRAME_TYPES; type++)
+        if (strcmp(kind_of((uint8_t)type)->name, host->text(value, "")) == 0)
+            return (uint8_t)type;
     return (uint8_t)host->integer(value, 0);
 }
 
