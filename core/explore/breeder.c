@@ -84,13 +84,15 @@ static bool add_litter(breeder *self, size_t most_jobs, list *jobs, failure *why
 {
     archive *kept = self->archive;
     dice *chance = &self->maker.chance;
+    size_t tried = kept->book.run->record.counts.tried;
     bool seeds_only = !kept->book.run->record.search.feedback;
-    birth next = {.parent = corpus_choose(&kept->kept, chance, seeds_only)};
+    birth next = {.parent = corpus_choose(&kept->kept, chance, tried, seeds_only)};
     next.parent_case = corpus_read(&kept->kept, next.parent, why);
     json_t *donor =
         next.parent_case
             ? corpus_read(&kept->kept,
-                          corpus_choose(&kept->kept, chance, seeds_only || roll(chance, 4)), why)
+                          corpus_choose(&kept->kept, chance, tried, seeds_only || roll(chance, 4)),
+                          why)
             : NULL;
     bool good = donor != NULL;
     next.parent_input = heritable_input(kept->driver, next.parent_case);

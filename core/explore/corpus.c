@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DRAWS = 64, RIVALS = 2 };
+enum { MOST_DRAWS = 64, RIVALS = 2, FIRST_SHARE = 8000, FULL_SHARE = 40000 };
 
 bool corpus_open(corpus *self, const run_folder *run, failure *why)
 {
@@ -83,11 +83,14 @@ static size_t best_of(const corpus *self, dice *chance, size_t first, size_t cou
     return best;
 }
 
-size_t corpus_choose(const corpus *self, dice *chance, bool seeds_only)
+/* Most flaws are one step from a seed, so the kept mutants get their half of the work only by
+ * degrees. */
+size_t corpus_choose(const corpus *self, dice *chance, size_t tried, bool seeds_only)
 {
+    size_t share = FIRST_SHARE + tried < FULL_SHARE ? FIRST_SHARE + tried : FULL_SHARE;
     size_t chosen = SIZE_MAX;
     bool taken = !roll_one_in(chance, 6);
-    if (!seeds_only && roll_one_in(chance, 2))
+    if (!seeds_only && roll(chance, (uint64_t)2 * FULL_SHARE) < share)
         chosen = best_of(self, chance, self->seeds, corpus_size(self) - self->seeds, taken);
     if (chosen == SIZE_MAX)
         chosen = best_of(self, chance, 0, self->seeds, taken);

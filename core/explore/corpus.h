@@ -40,7 +40,7 @@ size_t corpus_find(const corpus *self, const json_t *test_id);
 /* A new object. */
 MUST_CHECK json_t *corpus_read(corpus *self, size_t index, failure *why);
 /* The case to mutate next. */
-size_t corpus_choose(const corpus *self, dice *chance, bool seeds_only);
+size_t corpus_choose(const corpus *self, dice *chance, size_t tried, bool seeds_only);
 
 typedef enum { BEHAVIOUR_NEW, BEHAVIOUR_ON_TRIAL, BEHAVIOUR_KEPT } novelty;
 

@@ -104,7 +104,7 @@ bool is_whole_lines(const buffer *text, size_t start, size_t size)
 static bool has_line_from(const buffer *text, view start)
 {
     for (size_t at = 0; at + start.size <= text->size; at += line_around(text, at).size)
-        if (strncasecmp(text->data + at, start.data, start.size) == 0)
+        if (strncasecmp(buffer_text(text) + at, start.data, start.size) == 0)
             return true;
     return false;
 }

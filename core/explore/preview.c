@@ -22,7 +22,7 @@ static bool print_mutant(mutator *maker, const json_t *inputs, size_t *printed, 
     cc_plan *plan;
     bool good = plan_mutant(maker->driver, test_case, NULL, &plan, why);
     if (plan) {
-        json_dumpf(test_case, out, 0);
+        json_dumpf(test_case, out, JSON_ENSURE_ASCII);
         fputc('\n', out);
         ++*printed;
     }

@@ -94,8 +94,12 @@ static void add_right_answer(buffer *out, const json_t *found, const mistake *ma
 {
     if (!made->should)
         return;
-    if (json_object_get(found, "expect"))
-        buffer_format(out, ", where %s should %s", one ? "it" : "they", made->should);
+    const json_t *expect = json_object_get(found, "expect");
+    bool allows_any = strcmp(made->should, "accept the input") == 0 &&
+                      json_array_size(expect) == 1 && !json_object_size(json_array_get(expect, 0));
+    if (expect)
+        buffer_format(out, ", where %s should %s", one ? "it" : "they",
+                      allows_any ? "answer" : made->should);
     else
         buffer_format(out, ", where others %s", made->should);
 }

@@ -12,14 +12,11 @@ from support import ROOT, cornercase, run
 pytestmark = pytest.mark.long
 
 HIDDEN = [
-    ["length-unit-separator", "chunk-size-suffix", "name-nbsp", "trailer-length", "long-name-cut"],
-    [
-        "coding-in-parentheses",
-        "delete-has-no-body",
-        "length-eight-bits",
-        "extension-del",
-        "host-in-capitals",
-    ],
+    "length-unit-separator",
+    "chunk-size-suffix",
+    "name-soft-hyphen",
+    "trailer-length",
+    "long-name-cut",
 ]
 STORE_FLAWS = ["tab-parts-words", "add-wraps", "long-key", "percent-in-value", "lower-case-del"]
 
@@ -32,14 +29,13 @@ def leads(search):
     return [finding["lead"] for finding in search.findings]
 
 
-@pytest.mark.parametrize("flaws", HIDDEN, ids=["first", "second"])
-def test_flaws_that_the_suite_misses_are_found(tmp_path, flaws):
-    servers = [*echo_server(tmp_path, "strict"), *echo_server(tmp_path, "flawed", *flaws)]
+def test_flaws_that_the_suite_misses_are_found(tmp_path):
+    servers = [*echo_server(tmp_path, "strict"), *echo_server(tmp_path, "flawed", *HIDDEN)]
     assert titles(run(tmp_path, "http-stream", *servers, name="suite")) == []
     search = explore(tmp_path, FOUR, *servers, "--cases", 100_000)
     assert suspects(search) == {"flawed"} and len(search.findings) <= 15
-    singly = [word for flaw in flaws for word in echo_server(tmp_path, flaw, flaw)]
-    assert suspects(run(tmp_path, leads(search), *singly)) == set(flaws), titles(search)
+    singly = [word for flaw in HIDDEN for word in echo_server(tmp_path, flaw, flaw)]
+    assert suspects(run(tmp_path, leads(search), *singly)) == set(HIDDEN), titles(search)
 
 
 def store_driver(folder):

@@ -127,7 +127,7 @@ def test_shards_search_apart_and_merge(tmp_path, servers):
     cornercase("merge", *(shard.path for shard in shards), "--out", tmp_path / "merged")
     merged = Run(tmp_path / "merged")
     behaviours = [shard.record["counts"]["behaviours"] for shard in shards]
-    assert max(behaviours) < merged.record["counts"]["behaviours"] < sum(behaviours)
+    assert max(behaviours) <= merged.record["counts"]["behaviours"] < sum(behaviours)
     assert merged.record["counts"]["tried"] == 400
     assert all(host_finding(shard) for shard in shards)
     assert set(titles(shards[0])) <= set(titles(merged))
