@@ -45,7 +45,8 @@ static const cc_bytes nothing = {(const uint8_t *)"", 0};
 static cc_bytes bytes(cc_plan *plan, const cc_value *value)
 {
     const json_t *notation = as_json(value);
-    if (json_is_string(notation))
+    /* A mutant's values are replaced while the driver still looks at their bytes. */
+    if (json_is_string(notation) && !plan->chance)
         return (cc_bytes){(const uint8_t *)json_string_value(notation),
                           json_string_length(notation)};
     if (!notation || json_is_null(notation))
