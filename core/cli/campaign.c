@@ -42,7 +42,8 @@ static bool conclude(stage_command *command, size_t seconds, pipeline_end *end, 
            analyze_if_made(command, end->search, 0, why))))
         return false;
     if (end->run && !is_dry_run(tools))
-        printf("The run %s in %s/run.\n", tools->model && stage_is_complete(tools) ? "and its analysis are" : "is",
+        printf("The run %s in %s/run.\n",
+               tools->model && stage_is_complete(tools) ? "and its analysis are" : "is",
                command->folder);
     if (end->search && !is_dry_run(tools))
         printf("What the search found is in %s/search.\n", command->folder);

@@ -280,7 +280,7 @@ bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batch
     asking work = {
         tools, task,
         .today = {task->name, .detail = task->detail, .is_local = model_is_local(tools->model)},
-        .released = {task->name, true}};
+        .released = {task->name, .released = true}};
     bool asked = (work.schema = open_wording(&work, &work.today, why));
     failure later_value;
     if (task->as_released)

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/digest.h"
+#include "base/memory.h"
 #include "case/test_case.h"
 
 #include <string.h>
@@ -101,24 +102,46 @@ static json_t *axis_shape(const char *kind)
                                   "array", "items", span));
 }
 
-/* Any value may be a condition, which is an object; so may anything inside a list. */
+static json_t *condition_shape(void)
+{
+    static const char *const names[] = {"min", "max",   "any",   "all",    "absent",
+                                        "has", "lacks", "every", "matches"};
+    json_t *keys = json_object();
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        json_object_set_new(keys, names[i], json_object());
+    return json_pack("{ss so sb}", "type", "object", "properties", keys, "additionalProperties",
+                     false);
+}
+
+/* Makes a standard shape one for `expect`: no key is required, and a value may be a condition. */
+static void make_partial(json_t *shape)
+{
+    json_t *properties = json_object_get(shape, "properties"),
+           *items = json_object_get(shape, "items"), *inner;
+    const char *key;
+    json_object_del(shape, "required");
+    json_object_foreach (properties, key, inner) {
+        make_partial(inner);
+        json_object_set_new(properties, key,
+                            json_pack("{s[Oo]}", "anyOf", inner, condition_shape()));
+    }
+    if (items) {
+        make_partial(items);
+        json_object_set_new(shape, "items",
+                            json_pack("{s[Oo]}", "anyOf", items, condition_shape()));
+    }
+}
+
 static json_t *answer_shape(const json_t *observation_schema)
 {
-    json_t *keys = json_object(), *rule;
-    const char *key;
-    json_object_foreach (json_object_get(observation_schema, "properties"), key, rule) {
-        json_t *plain =
-            has_type(rule, "array") ? json_pack("{ss}", "type", "array") : standard_shape(rule);
-        json_object_set_new(keys, key,
-                            json_pack("{s[o{ss sb}]}", "anyOf", plain, "type", "object",
-                                      "additionalProperties", true));
-    }
-    bool is_open = !json_object_size(keys) ||
-                   json_is_object(json_object_get(observation_schema, "additionalProperties"));
-    json_object_set_new(keys, "outcome",
-                        json_pack("{s[sss]}", "enum", "closed", "timeout", "refused_setup"));
-    return json_pack("{ss so sb}", "type", "object", "properties", keys, "additionalProperties",
-                     is_open);
+    json_t *shape = standard_shape(observation_schema);
+    make_partial(shape);
+    if (json_object_size(json_object_get(shape, "properties")))
+        json_object_set_new(json_object_get(shape, "properties"), "outcome",
+                            json_pack("{s[sss]}", "enum", "closed", "timeout", "refused_setup"));
+    else
+        json_object_set_new(shape, "additionalProperties", json_true());
+    return shape;
 }
 
 json_t *answers_shape(const wording *words)

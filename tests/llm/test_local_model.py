@@ -20,6 +20,8 @@ def test_a_real_small_model_goes_through_every_stage(tmp_path):
     stages = {reply["label"].split("-")[0] for reply in replies if reply["kind"] == "complete"}
     assert stages >= {"extract", "generate", "review", "analyze"}
     run = support.Run(tmp_path / "run")
-    assert any(case["test_id"].startswith("C") for case in support.read_lines(run.path / "cases.jsonl"))
+    assert any(
+        case["test_id"].startswith("C") for case in support.read_lines(run.path / "cases.jsonl")
+    )
     funnel = json.loads((run.path / "funnel.json").read_text())
     assert funnel["judged"] == len({finding["lead"]["test_id"] for finding in run.findings}) > 0

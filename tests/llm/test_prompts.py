@@ -2,6 +2,7 @@
 
 import re
 
+import jsonschema
 import pytest
 from llm.fakes import SPEC, completion, extracted, generated, message
 from support import read_lines, write_lines
@@ -153,3 +154,17 @@ def test_only_a_local_model_is_held_to_its_batchs_ids(cc, serve, tmp_path, provi
     cc("generate", "c.jsonl", "--driver", "smtp", "--out", "cases.jsonl", *server.options(provider))
     schema = server.requests[0].json["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["constraints"]["items"]["properties"]["id"].get("enum") == ids
+
+
+def test_a_local_model_can_write_conditions_but_invent_no_field(cc, serve, tmp_path):
+    write_lines(tmp_path / "c.jsonl", [{"id": "C1", "section": "1", "sentence": "A rule."}])
+    server = serve(lambda request: completion(generated(request.prompt)))
+    cc("generate", "c.jsonl", "--driver", "smtp", "--out", "out", *server.options("llama.cpp"))
+    schema = server.requests[0].json["response_format"]["json_schema"]["schema"]
+    case = schema["properties"]["constraints"]["items"]["properties"]["cases"]["items"]
+    fits = jsonschema.Draft202012Validator(case["properties"]["expect"]).is_valid
+    assert fits(
+        [{"code": {"min": 500}, "replies": [["250 OK"], {"has": "a"}]}, {"outcome": "closed"}]
+    )
+    assert fits([{"replies": {"every": {"has": "250"}}}])
+    assert not fits([{"replies": [{"colour": 1}]}])
