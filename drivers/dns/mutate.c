@@ -6,7 +6,7 @@
 #define LABEL_63 "abcdefghijklmnopqrstuvwabcdefghijklmnopqrstuvwabcdefghijklmnopq"
 
 static const char *const LABELS[] = {"a", "b", "*", "www", "sub", "ns1", "A", LABEL_63};
-static const char *const ODD_LABELS[] = {"\\000", "a\\.b", "\\255", "a\\032b", "\\\\", "**",
+static const char *const ODD_LABELS[] = {"\\000", "a\\.b", "\\255", "a\\032b", "\\\\",      "**",
                                          "_a",    "0",     "@",     "a-",      "\\192\\012"};
 static const char *const QUERY_TYPES[] = {"A",   "AAAA",  "CNAME", "DNAME", "NS",   "SOA",   "MX",
                                           "TXT", "SRV",   "PTR",   "ANY",   "DS",   "RRSIG", "NSEC",
@@ -22,8 +22,8 @@ static const char *const RECORDS[] = {"A 192.0.2.7",
                                       "MX 10 @",
                                       "SRV 0 0 53 @",
                                       "PTR @",
-                                      "TXT " LABEL_63 LABEL_63 LABEL_63,
-                                      "TXT b" LABEL_63 LABEL_63 LABEL_63 " " LABEL_63};
+                                      ("TXT " LABEL_63 LABEL_63 LABEL_63),
+                                      ("TXT b" LABEL_63 LABEL_63 LABEL_63 " " LABEL_63)};
 static const char *const RARE_RECORDS[] = {"DNAME @",
                                            "DNAME @",
                                            "TYPE65280 \\# 2 c00c",
@@ -35,9 +35,9 @@ static const char *const RARE_RECORDS[] = {"DNAME @",
                                            "DS 1 13 1 0123456789abcdef0123456789abcdef01234567",
                                            "MB a.",
                                            "LOC 1 2 3 N 4 5 6 E 7m"};
-static const char *const ZONE_WORDS[] = {"0",   "65536", "2147483648", "4294967296", "-1",  "1w",
-                                         "@",   ".",     "\"\"",       "( )",        "\\",  ";",
-                                         "CH",  "ANY",   "\\256",      "TYPE0",      "$TTL", ""};
+static const char *const ZONE_WORDS[] = {"0",  "65536", "2147483648", "4294967296", "-1",   "1w",
+                                         "@",  ".",     "\"\"",       "( )",        "\\",   ";",
+                                         "CH", "ANY",   "\\256",      "TYPE0",      "$TTL", ""};
 
 static cc_bytes bytes_at(cc_plan *plan, const cc_value *holder, const char *key)
 {
@@ -72,7 +72,8 @@ static cc_bytes nearby_name(cc_plan *plan, const cc_value *mutant, bool may_be_o
     if (name.size > bytes_at(plan, mutant, "origin").size && one_in(plan, 3))
         name = rest_from(name, span_until(name, ".") + 1);
     while (one_in(plan, 2)) {
-        const char *label = may_be_odd && one_in(plan, 6) ? PICK(plan, ODD_LABELS) : PICK(plan, LABELS);
+        const char *label =
+            may_be_odd && one_in(plan, 6) ? PICK(plan, ODD_LABELS) : PICK(plan, LABELS);
         name = joined(plan, text_bytes(label), ".", name);
     }
     return name;

@@ -81,7 +81,7 @@ static const char *next_word(zone_reader *line, char word[MAX_WORD])
 {
     zone_item item;
     cc_bytes text = zone_next(line, &item) && item.text.size < MAX_WORD ? item.text : LITERAL("");
-    *(char *)mempcpy(word, text.data, text.size) = '\0';
+    snprintf(word, MAX_WORD, "%.*s", (int)text.size, (const char *)text.data);
     return word;
 }
 

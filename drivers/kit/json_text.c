@@ -36,7 +36,7 @@ static void put_escape(writer *out, uint8_t octet)
 {
     static const char named[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     const char *name = memchr(named, octet, sizeof named - 1);
-    char escape[sizeof "\\u0000"] = {'\\', name ? letters[name - named] : '\0'};
+    char escape[sizeof "\\u0000"] = {'\\', (char)(name ? letters[name - named] : 0)};
     if (!name)
         snprintf(escape, sizeof escape, "\\u%04X", octet);
     put_bytes(out, text_bytes(escape));
