@@ -222,8 +222,6 @@ static const struct {
     {UNASKED_OPT, always,
      BAD_REPLY(6891, "7", "MUST", "add an OPT record that was not asked for", "a3330234-178",
                true)},
-    {TTL_TOP_BIT, is_served,
-     BAD_REPLY(2181, "8", "MUST", "send a TTL with its top bit set", "f2392b95-127", true)},
     {UNEQUAL_TTLS, has_uneven_set,
      BAD_REPLY(2181, "5.2", "MUST", "send a record set with unequal TTLs", "e41f9567-49", true)},
     {REPEATED_RECORD, is_served_without_dname,

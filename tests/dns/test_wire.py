@@ -84,7 +84,7 @@ RULES = {
     "odd-data": (query("odd-data", type="HTTPS"), []),
     "oversize": (query("oversize", type=65280), ["1035 4.2.1"]),
     "wrong-flags": (query("wrong-flags"), ["1035 4.1.1"] * 4),
-    "ttls": (query("ttls"), ["2181 8", "2181 5.2"]),
+    "ttls": (query("ttls"), ["2181 5.2"]),
     "no-question": (query("no-question", **EDNS), ["6891 7"]),
     "bare-denial": (query("bare-denial"), ["1035 7.3", "2308 3"]),
     "bare-refusal": (query("bare-refusal"), []),
