@@ -92,10 +92,10 @@ void hello_write(writer *out, message_kind kind, const hello_values *values,
 {
     field_set fields = usual_fields(kind, values);
     fields_overlay(&fields, changes);
-    writer parameters = {0};
-    put_parameters(&parameters, kind != IN_CLIENT_HELLO, values, changes);
+    writer encoded = {0};
+    put_parameters(&encoded, kind != IN_CLIENT_HELLO, values, changes);
     if (fields.state[FIELD_PARAMETERS] != FIELD_REMOVED)
-        field_give(&fields, FIELD_PARAMETERS, written(&parameters));
+        field_give(&fields, FIELD_PARAMETERS, written(&encoded));
 
     put_fields(out, kind, &fields, FIELD_LEGACY_VERSION, FIELD_COMPRESSION);
     if (fields.state[FIELD_EXTENSIONS] == FIELD_UNSET || kind == IN_ENCRYPTED_EXTENSIONS) {
@@ -104,5 +104,5 @@ void hello_write(writer *out, message_kind kind, const hello_values *values,
         end_block(out, length);
     }
     put_fields(out, kind, &fields, FIELD_EXTENSIONS, FIELD_TRAILING_DATA);
-    writer_free(&parameters);
+    writer_free(&encoded);
 }

@@ -235,7 +235,7 @@ static void on_late_reply(cc_exchange *exchange, dialogue *talk)
         half_close(exchange, talk);
 }
 
-void dialogue_start(cc_exchange *exchange, dialogue *talk, const plan *what)
+void dialogue_start(cc_exchange *exchange, dialogue *talk, const smtp_plan *what)
 {
     talk->plan = what;
     talk->codes = host->new_array();

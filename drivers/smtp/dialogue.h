@@ -9,7 +9,7 @@
 
 /* Starts zeroed. */
 typedef struct dialogue {
-    const plan *plan;
+    const smtp_plan *plan;
     enum { AWAITS_GREETING, SENDING, SHAKING_HANDS, LEAVING, OVER } stage;
     cc_outcome outcome; /* once it is over */
     reply reply;
@@ -32,7 +32,7 @@ typedef struct dialogue {
     sent_mail mail;
 } dialogue;
 
-void dialogue_start(cc_exchange *exchange, dialogue *talk, const plan *what);
+void dialogue_start(cc_exchange *exchange, dialogue *talk, const smtp_plan *what);
 size_t dialogue_on_data(cc_exchange *exchange, dialogue *talk, cc_bytes data);
 void dialogue_on_open(cc_exchange *exchange, dialogue *talk);
 void dialogue_on_close(cc_exchange *exchange, dialogue *talk, cc_close_reason reason);

@@ -17,7 +17,7 @@ typedef struct {
 } peer;
 
 struct mailbox {
-    const plan *plan;
+    const smtp_plan *plan;
     dialogue *talk;
     enum { DRAINING, IN_SESSION, COLLECTING } stage;
     bool was_stale; /* mail came ahead of the last marker while draining */
@@ -42,7 +42,7 @@ static void send_marker(cc_exchange *exchange, mailbox *box)
     host->connect(exchange, MARKER, "server", CC_STREAM);
 }
 
-mailbox *mailbox_new(cc_exchange *exchange, dialogue *talk, const plan *what)
+mailbox *mailbox_new(cc_exchange *exchange, dialogue *talk, const smtp_plan *what)
 {
     mailbox *box = calloc(1, sizeof *box);
     if (!box)

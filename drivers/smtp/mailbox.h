@@ -9,7 +9,7 @@
 typedef struct mailbox mailbox;
 
 /* Starts the dialogue once the queue is drained. */
-mailbox *mailbox_new(cc_exchange *exchange, dialogue *talk, const plan *what);
+mailbox *mailbox_new(cc_exchange *exchange, dialogue *talk, const smtp_plan *what);
 /* Ends the case as the dialogue ended, once all mail is in. */
 void mailbox_collect(cc_exchange *exchange, mailbox *box);
 

@@ -19,12 +19,12 @@ static place place_at(cc_plan *plan, cc_value *mutant, size_t index)
     if (index < host->length(commands))
         return (place){editable(commands), index, NULL,
                        host->bytes(plan, host->element(commands, index))};
-    const cc_value *step =
+    const cc_value *entry =
         host->element(host->member(mutant, "then"), index - host->length(commands));
     for (size_t i = 0; i < COUNT(keys); i++)
-        if (host->member(step, keys[i]))
-            return (place){editable(step), 0, keys[i],
-                           host->bytes(plan, host->member(step, keys[i]))};
+        if (host->member(entry, keys[i]))
+            return (place){editable(entry), 0, keys[i],
+                           host->bytes(plan, host->member(entry, keys[i]))};
     return (place){0};
 }
 
@@ -145,9 +145,9 @@ static bool add_false_end(cc_plan *plan, cc_value *mutant, UNUSED const cc_value
 
 static cc_value *step_of(const char *key, cc_bytes bytes)
 {
-    cc_value *step = host->new_object();
-    host->set(step, key, host->new_bytes(bytes));
-    return step;
+    cc_value *entry = host->new_object();
+    host->set(entry, key, host->new_bytes(bytes));
+    return entry;
 }
 
 /* Takes the last commands off, for steps to stand in their place. */
@@ -172,10 +172,10 @@ static bool pipeline_last_two(cc_plan *plan, cc_value *mutant, UNUSED const cc_v
     if (!take_last(plan, mutant, taken, 2) || begins_with(taken[0], "EHLO") ||
         begins_with(taken[0], "DATA"))
         return false;
-    cc_value *step = host->new_object(), *group = array_at(step, "pipeline");
+    cc_value *entry = host->new_object(), *group = array_at(entry, "pipeline");
     for (size_t i = 0; i < 2; i++)
         host->append(group, host->new_bytes(taken[i]));
-    host->splice(array_at(mutant, "then"), 0, 0, step);
+    host->splice(array_at(mutant, "then"), 0, 0, entry);
     return true;
 }
 
@@ -228,7 +228,7 @@ static bool may_ask_for_data(const request *asked)
 /* It reads the case as a server would that refuses nothing. */
 bool worth_sending(const void *prepared)
 {
-    const plan *what = prepared;
+    const smtp_plan *what = prepared;
     bool in_message = false, has_quit = false;
     size_t at = 0;
     for (const step *each = what->steps; each < what->steps + what->step_count; each++) {

@@ -27,7 +27,7 @@ static unsigned fields_in(const cc_value *answer)
     return fields;
 }
 
-static void choose_fields(plan *made, const cc_value *test_case)
+static void choose_fields(smtp_plan *made, const cc_value *test_case)
 {
     const cc_value *expect = host->member(test_case, "expect");
     const cc_value *observe = host->member(test_case, "observe");
@@ -99,7 +99,7 @@ const void *prepare(cc_plan *making, const cc_value *test_case)
     const cc_value *commands = host->member(test_case, "commands");
     const cc_value *then = host->member(test_case, "then");
     size_t plain = host->length(commands), count = plain + host->length(then);
-    plan *made = host->allocate(making, sizeof *made + count * sizeof(step));
+    smtp_plan *made = host->allocate(making, sizeof *made + count * sizeof(step));
     writer stream = {0};
     bool uses_tls = false;
     for (size_t i = 0; i < count; i++) {

@@ -18,13 +18,13 @@ typedef struct step {
 /* The parts of the observation that are there only on request. */
 enum { CODES = 1, UNASKED = 2, REPLIES = 4, GREETING = 8, EXTENSIONS = 16, MAIL = 32, SYNTAX = 64 };
 
-typedef struct plan {
+typedef struct smtp_plan {
     cc_bytes stream;
     unsigned observed;
     unsigned judged; /* by the case's own `expect` */
     size_t step_count;
     step steps[];
-} plan;
+} smtp_plan;
 
 const void *prepare(cc_plan *making, const cc_value *test_case);
 

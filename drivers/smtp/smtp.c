@@ -5,7 +5,7 @@
 enum { TURN_US = 3000 };
 
 typedef struct {
-    const plan *plan;
+    const smtp_plan *plan;
     dialogue talk;
     mailbox *box; /* if the case observes mail */
 } session;
