@@ -9,8 +9,9 @@
 /* dig has its own ways with transfers, and cannot send a response. */
 static bool dig_can_send(const query *asked)
 {
-    return asked->name && !asked->has_records && !(asked->flags & FLAG_QR) && asked->says.type != LDNS_RR_TYPE_AXFR &&
-           asked->says.type != LDNS_RR_TYPE_IXFR && !asked->pause_after;
+    return asked->name && !asked->has_records && !(asked->flags & FLAG_QR) &&
+           asked->says.type != LDNS_RR_TYPE_AXFR && asked->says.type != LDNS_RR_TYPE_IXFR &&
+           !asked->pause_after;
 }
 
 /* dig skips a mnemonic that it does not know, so only the old ones are used. */

@@ -26,7 +26,7 @@ typedef struct query {
     cc_bytes message;   /* within `framed` */
     uint8_t *name;      /* within `message`, if the case gives it as `name`; or NULL */
     size_t name_size;
-    bool has_records; /* other than the OPT record that `edns` makes */
+    bool has_records;   /* other than the OPT record that `edns` makes */
     uint16_t id, flags; /* 0 where a raw message is too short to have them */
     query_content says;
     bool may_have_opt;
