@@ -25,9 +25,23 @@ static void set_cell(json_t *columns, json_t *row, const char *title, const char
     free(flat);
 }
 
-static json_t *row_of(json_t *columns, const char *name, const result *given, const json_t *expect)
+/* Those that are compared, or that the case's `expect` names. */
+static json_t *telling_fields(const cc_plan *plan, const result *given)
 {
-    json_t *row = json_object(), *answer = result_to_json(given), *fields = answer_fields(answer);
+    json_t *answer = result_to_json(given);
+    char *named = plan->expect ? json_canonical(plan->expect) : copy_text("");
+    drop_uncompared(plan->driver->observation_schema, json_object_get(answer, "observation"),
+                    named);
+    json_t *fields = answer_fields(answer);
+    free(named);
+    json_decref(answer);
+    return fields;
+}
+
+static json_t *row_of(json_t *columns, const char *name, const result *given, const cc_plan *plan)
+{
+    const json_t *expect = plan->expect;
+    json_t *row = json_object(), *fields = telling_fields(plan, given);
     /* The dot, which is not printed, keeps these apart from fields of the same names. */
     set_cell(columns, row, ".target", name);
     if (expect && outcome_is_compared(given->kind))
@@ -37,7 +51,6 @@ static json_t *row_of(json_t *columns, const char *name, const result *given, co
     json_object_foreach (fields, path, value)
         set_cell(columns, row, path, json_string_value(value));
     json_decref(fields);
-    json_decref(answer);
     return row;
 }
 
@@ -94,18 +107,45 @@ static void print_row(json_t *columns, const json_t *row)
     putchar('\n');
 }
 
+static void print_other_fields(const job *done, const roster *names, target_set shown)
+{
+    const char *heading = "\nFields that are not compared:\n", *path;
+    for (size_t i = 0; i < names->count; i++) {
+        if (!(shown & target_bit(i)))
+            continue;
+        json_t *answer = result_to_json(&done->results[i]), *all = answer_fields(answer), *value;
+        json_t *in_table = telling_fields(done->plan, &done->results[i]);
+        json_t *others = json_object(), *widths = json_object();
+        json_object_foreach (all, path, value)
+            if (!json_object_get(in_table, path))
+                set_cell(widths, others, path, json_string_value(value));
+        json_object_foreach (others, path, value) {
+            printf("%s  %s: ", heading, names->names[i]);
+            print_safely(stdout, path);
+            printf(" %s\n", json_string_value(value));
+            heading = "";
+        }
+        json_decref(widths);
+        json_decref(others);
+        json_decref(in_table);
+        json_decref(all);
+        json_decref(answer);
+    }
+}
+
 void print_answer_table(const job *done, const roster *names, target_set shown)
 {
     json_t *columns = json_object(), *rows = json_array();
     for (size_t i = 0; i < names->count; i++)
         if (shown & target_bit(i))
-            json_array_append_new(
-                rows, row_of(columns, names->names[i], &done->results[i], done->plan->expect));
+            json_array_append_new(rows,
+                                  row_of(columns, names->names[i], &done->results[i], done->plan));
     if (is_too_wide(columns))
         print_shared_apart(columns, rows);
     print_row(columns, NULL);
     for (size_t i = 0; i < json_array_size(rows); i++)
         print_row(columns, json_array_get(rows, i));
+    print_other_fields(done, names, shown);
     json_decref(rows);
     json_decref(columns);
 }

@@ -15,6 +15,7 @@ def test_raw_bytes_go_from_standard_input_to_each_target(tmp_path):
     table = rows(cornercase("send", *options, "-", input=request, cwd=tmp_path).stdout)
     assert table["target"] == ["outcome", "resolved_uri", "status_code"]
     assert table["nginx"] == table["lighttpd"] == ["answered", '"/a.txt"', "200"]
+    assert table["nginx:"] == ["framing", '"length"']
     assert not list(tmp_path.iterdir())
 
 
