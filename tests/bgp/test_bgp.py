@@ -20,7 +20,7 @@ from support import (
     run,
 )
 
-RFCS = {1997, 4271, 4456, 4760, 5065, 6793, 7313, 7606, 7607, 8092}
+RFCS = {1997, 2545, 4271, 4456, 4760, 5065, 6793, 7313, 7606, 7607, 8092}
 UNSETTLED = {"error", "timeout", "flaky", "inconclusive"}
 KNOWN_UNSETTLED = {
     ("open-29-octets", "openbgpd"),  # it sends no route to a peer that names no address family

@@ -32,7 +32,7 @@ def user(prefix, tmp_path):
 
 def test_all_data_is_there_and_no_link_leads_out(prefix, user):
     assert all(path.resolve().is_relative_to(prefix) for path in prefix.rglob("*"))
-    for pattern in ("drivers/*/suite/*", "llm/prompts/*", "containers/*/target.json"):
+    for pattern in ("drivers/*/suite/*", "llm/prompts/**/*.md", "containers/*/target.json"):
         for source in ROOT.glob(pattern):
             installed = prefix / "lib/cornercase/share" / source.relative_to(ROOT)
             assert installed.read_bytes() == source.read_bytes()

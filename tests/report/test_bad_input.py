@@ -19,14 +19,18 @@ def test_the_terminal_gets_no_escapes(hostile_run):
 
 
 def test_the_xml_keeps_text(hostile_run):
-    [failure] = ElementTree.parse(hostile_run.path / "junit.xml").iter("failure")
+    failures = ElementTree.parse(hostile_run.path / "junit.xml").iter("failure")
+    [failure] = [each for each in failures if "replies 250" in each.get("message")]
     assert MARKUP.partition("; ")[0] in failure.get("message") and MARKUP in failure.text
     assert is_printable((hostile_run.path / "junit.xml").read_text())
 
 
 def test_the_markdown_keeps_text(hostile_run):
-    [draft] = [path.read_text() for path in (hostile_run.path / "drafts").iterdir()]
-    assert is_printable(draft)
+    drafts = {path.name: path.read_text() for path in (hostile_run.path / "drafts").iterdir()}
+    assert all(map(is_printable, drafts.values()))
+    # The others are the driver's own faults, which link to their real RFC.
+    [found] = [each for each in hostile_run.findings if "replies 250" in each["title"]]
+    draft = drafts[f"{found['id']}-hostile.md"]
     blocks = markdown_tokens(draft)
     inline = [child for token in blocks for child in token.children or []]
     assert {token.type for token in inline} == {

@@ -403,7 +403,8 @@ def test_hostile_text_stays_text(hostile_run, open_report):
         text = show(page, view)
         assert MARKUP in text
         assert not {"\x1b", "\u202e"} & set(text)
-        assert page.locator("img, a[href^=http]").count() == 0
+        cited = "[href^='https://www.rfc-editor.org/rfc/rfc5321']"
+        assert page.locator(f"img, a[href^=http]:not({cited})").count() == 0
     show(page, "scorecard")
     assert "<b>1</b>" in page.inner_text(".scorecard")
     assert page.evaluate("window.hacked") is None
