@@ -221,10 +221,34 @@ def as_released(tmp_path):
     return ["--prompts", "own"]
 
 
+def closed_object(**keys):
+    return {
+        "type": "object",
+        "properties": keys,
+        "required": [*keys],
+        "additionalProperties": False,
+    }
+
+
+def released_body(prompt, limit):
+    """What version 0.1.0 sent a local model for `extract`. It must not follow today's request."""
+    classes = "range size format dependency presence enumeration ordering cross-field"
+    keys = {"sentence": {"type": "string"}, "class": {"type": "string", "enum": classes.split()}}
+    schema = closed_object(constraints={"type": "array", "items": closed_object(**keys)})
+    return {
+        "model": "m",
+        "max_tokens": limit,
+        "messages": [{"role": "user", "content": prompt}],
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "strict": True, "schema": schema},
+        },
+    }
+
+
 def keep_as_released(folder, server, request, limit, kind, text):
-    """Version 0.1.0 named a reply for its address and whole request, which had no effort."""
-    body = {key: value for key, value in request.json.items() if key != "reasoning_effort"}
-    body["max_tokens"] = limit
+    """Version 0.1.0 named a reply for its address and whole request."""
+    body = released_body(request.prompt, limit)
     key = (
         f"{server.url}{request.path}\n{json.dumps(body, separators=(',', ':'), ensure_ascii=False)}"
     )
