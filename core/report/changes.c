@@ -289,10 +289,11 @@ bool changes_find(change_set *changes, const json_t *stored, const dossier *now,
             free(made.detail);
             made = (change){CHANGE_NONE, found, entry, NULL};
         }
-        if (made.kind == CHANGE_NEW && !made.detail && changes->is_from_first_version &&
-            rests_on_fault(found))
+        if (made.kind == CHANGE_NEW && changes->is_from_first_version && rests_on_fault(found)) {
+            free(made.detail);
             made.detail = copy_text("version 0.1.0 could not see this fault, so the server may "
                                     "have had it all along");
+        }
         add_change(changes, made);
     }
     json_array_foreach (changes->entries, i, entry)

@@ -79,7 +79,7 @@ static size_t on_data(cc_exchange *exchange, int channel UNUSED, cc_bytes data)
     cc_bytes rest = data;
     for (size_t used = 1; used && rest.size && !answer_is_complete(given);
          rest = rest_from(rest, used))
-        used = answer_read(given, rest, state->sent->is_head);
+        used = answer_read(given, rest, state->sent->is_head || opens_tunnel(state));
     state->heard_lately = had_head;
     if (answer_is_complete(given) && !given->has_head) {
         conclude(exchange, state, CC_ANSWERED);

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from own.describing import at_port, describe
-from support import ROOT, cornercase, run
+from support import ROOT, cornercase, run, write_lines
 
 OK = "HTTP/1.1 200 OK\r\n"
 PART = "HTTP/1.1 206 Partial Content\r\n"
@@ -36,6 +36,7 @@ EXCHANGES = [
     ("HEAD", "", OK + CHUNKED, None),
     ("HEAD", "", sized("HTTP/1.1 400 Bad\r\n", "unread"), None),
     ("GET", "Content-Length: 1\r\n", sized(OK, "abcde") + "the rest is refused", None),
+    ("CONNECT", "", OK + "\r\nfrom the tunnel", None),
     ("GET", ONE, ranged("1-2/5", "bc"), None),
     ("GET", ONE, ranged("1-2/*", "bc"), None),
     ("GET", TWO, sized(PARTS, parts(("1-2/5", "bc"), ("4-4/5", "e"))), None),
@@ -118,6 +119,13 @@ def test_a_faults_draft_does_not_quote_the_cases_other_rule(tmp_path):
     drafts = [path.read_text() for path in (done.path / "drafts").iterdir()]
     [draft] = [text for text in drafts if "without an Allow field" in text]
     assert "15.5.6" in draft and "**Expected**" not in draft
+
+
+def test_a_baseline_of_the_first_version_is_told_why_a_fault_is_new(tmp_path):
+    baseline = write_lines(tmp_path / "old.json", [{"id": "F0123456789", "reason": "Known."}])
+    options = ["--case", "sem-modified-since-post", "--baseline", baseline]
+    done = run(tmp_path, "http", *options, targets=["nginx"], status=1)
+    assert "without an Allow field\n        version 0.1.0 could not see this fault" in done.stdout
 
 
 @pytest.mark.long
