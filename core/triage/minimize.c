@@ -233,6 +233,7 @@ bool minimize(minimizer *order, failure *why)
         self.ordinary = case_input(json_object_get(order->nearby->ordinary, "case"));
         self.remoteness = order->nearby->remoteness;
     }
+    self.measure.found = order->nearby->found;
     order->first_weight = order->weight = input_weight(schema, self.faulty);
     bool good = run_lead(&self, why);
     order->start = now_microseconds();

@@ -3,6 +3,7 @@
 #include "case/test_case.h"
 #include "run/reader.h"
 #include "triage/compare.h"
+#include "triage/focus.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const driver *owner;
+    const json_t *found;
     target_set suspects;
     sketch words;
     entry entries[SHORTLIST_SIZE]; /* nearest first */
@@ -100,7 +102,29 @@ typedef struct {
     bool disputed;
 } verdicts;
 
-/* With no `expect`, a target is taken to be right only where all agree. */
+static bool agree_but_for_faults(const job *done)
+{
+    job *focused = focus_on(NULL, done);
+    comparison answers;
+    compare(focused, &answers);
+    bool agree = !answers.is_anomaly;
+    comparison_free(&answers);
+    focus_free(focused);
+    return agree;
+}
+
+static bool suspects_are_cleared(const shortlist *near, const job *done)
+{
+    job *focused = focus_on(near->found, done);
+    bool cleared = true;
+    for (size_t i = 0; cleared && i < done->target_count; i++)
+        cleared = !(near->suspects & target_bit(i)) || answers_as_usual(focused, i);
+    focus_free(focused);
+    return cleared;
+}
+
+/* With no `expect`, a target is taken to be right only where all agree. Its faults are left for
+ * each finding to weigh. */
 static verdicts verdicts_on(const job *done, bool is_control)
 {
     const cc_plan *plan = done->plan;
@@ -109,9 +133,10 @@ static verdicts verdicts_on(const job *done, bool is_control)
     verdicts seen = {.disputed = answers.is_anomaly};
     comparison_free(&answers);
     bool is_valid = plan->expect && (is_control || is_tagged(plan->test_case, "positive"));
-    for (size_t i = 0; i < done->target_count && (plan->expect || !seen.disputed); i++) {
+    bool can_tell = plan->expect || !seen.disputed || agree_but_for_faults(done);
+    for (size_t i = 0; can_tell && i < done->target_count; i++) {
         const result *given = &done->results[i];
-        if (given->kind != OUTCOME_ANSWERED || (seen.disputed && !answers_as_usual(done, i)))
+        if (given->kind != OUTCOME_ANSWERED || !result_is_usual(given, plan->expect))
             continue;
         bool accepts = result_accepts(done, i);
         seen.accepting |= accepts ? target_bit(i) : 0;
@@ -162,7 +187,8 @@ static void consider(searching *self, const job *done, bool is_control)
                           (near->suspects & ~seen.accepting ? REFUSAL_HANDICAP : 0);
         size_t estimate = handicap + sketch_distance(&words, &near->words) / (is_control ? 4 : 1);
         const entry *last = &near->entries[SHORTLIST_SIZE - 1];
-        if (last->side && last->estimate <= estimate)
+        if ((last->side && last->estimate <= estimate) ||
+            (seen.disputed && !suspects_are_cleared(near, done)))
             continue;
         side = side ? side : side_of(done, &self->targets);
         enter(near, (entry){json_incref(side), estimate, handicap});
@@ -197,6 +223,7 @@ static void begin_list(searching *self, shortlist *near, const ordinary_search *
     if (!owner || !case_validate(owner, search->faulty, &absent))
         return;
     near->owner = owner;
+    near->found = search->found;
     near->words = sketch_of(search->faulty);
     if (!json_object_get(self->plain, name))
         json_object_set_new(self->plain, name, json_array());

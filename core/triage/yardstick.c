@@ -2,6 +2,7 @@
 
 #include "case/test_case.h"
 #include "triage/difference.h"
+#include "triage/focus.h"
 #include "triage/ordinary.h"
 #include "triage/split.h"
 
@@ -82,9 +83,9 @@ static char *usual_of(const job *done)
     return buffer_take(&text);
 }
 
-void yardstick_set_faulty(yardstick *self, const job *done)
+void yardstick_set_faulty(yardstick *self, const job *whole)
 {
-    self->faulty = done;
+    const job *done = self->faulty = focus_on(self->found, whole);
     self->fault = fault_of(self, done);
     for (size_t i = 0; i < done->target_count; i++)
         self->has_crash |=
@@ -106,11 +107,14 @@ void yardstick_set_faulty(yardstick *self, const job *done)
 void yardstick_set_ordinary(yardstick *self, const job *done)
 {
     free(self->usual);
-    self->usual = usual_of(done);
+    job *focused = focus_on(self->found, done);
+    self->usual = usual_of(focused);
+    focus_free(focused);
 }
 
 void yardstick_free(yardstick *self)
 {
+    focus_free(self->faulty);
     free(self->fault);
     free(self->usual);
 }
@@ -134,7 +138,10 @@ static bool is_same(char *made, const char *kept)
 
 bool shows_the_fault(const yardstick *self, const job *done)
 {
-    return is_same(fault_of(self, done), self->fault);
+    job *focused = focus_on(self->found, done);
+    bool shows = is_same(fault_of(self, focused), self->fault);
+    focus_free(focused);
+    return shows;
 }
 
 static bool all_accept_alike(const job *done)
@@ -150,14 +157,17 @@ static bool all_accept_alike(const job *done)
  */
 bool stays_ordinary(const yardstick *self, const job *done)
 {
-    return usual_among(done, self->suspects) == self->suspects &&
-           ((!yardstick_follows_rule(self) && all_accept_alike(done)) ||
-            is_same(usual_of(done), self->usual));
+    job *focused = focus_on(self->found, done);
+    bool stays = usual_among(focused, self->suspects) == self->suspects &&
+                 ((!yardstick_follows_rule(self) && all_accept_alike(focused)) ||
+                  is_same(usual_of(focused), self->usual));
+    focus_free(focused);
+    return stays;
 }
 
 /* A case that a suspect refuses can be ordinary too, as a request for what it does not offer is.
  * But then every witness must have given up its objection to the faulty case. */
-size_t handicap_as_ordinary(const yardstick *self, const job *done)
+static size_t handicap_of(const yardstick *self, const job *done)
 {
     target_set judged = self->suspects | self->witnesses, accepting = 0;
     bool objections_gone = self->witnesses != 0;
@@ -175,4 +185,12 @@ size_t handicap_as_ordinary(const yardstick *self, const job *done)
     if (!(judged & ~accepting))
         return UNWRITTEN_HANDICAP;
     return objections_gone ? UNWRITTEN_HANDICAP + REFUSAL_HANDICAP : SIZE_MAX;
+}
+
+size_t handicap_as_ordinary(const yardstick *self, const job *done)
+{
+    job *focused = focus_on(self->found, done);
+    size_t handicap = handicap_of(self, focused);
+    focus_free(focused);
+    return handicap;
 }

@@ -5,20 +5,21 @@
 
 #include "engine/job.h"
 
-/* Starts zeroed, but for the first three. */
+/* Starts zeroed, but for the first four. */
 typedef struct {
+    const json_t *found; /* the finding */
     target_set suspects;
     target_set witnesses; /* the targets that answer the faulty case rightly */
     bool has_rule;        /* someone wrote down what the faulty case should get */
 
     bool has_crash, has_oracle;
-    const job *faulty;
+    job *faulty;
     char *fault, *usual;
 } yardstick;
 
 /* Takes the fault's measure from a case that has no `expect`. The job must outlive the yardstick.
  */
-void yardstick_set_faulty(yardstick *self, const job *done);
+void yardstick_set_faulty(yardstick *self, const job *whole);
 void yardstick_set_ordinary(yardstick *self, const job *done);
 void yardstick_free(yardstick *self);
 
