@@ -38,19 +38,6 @@ static json_t *worded(void (*add)(buffer *out, const place *change), const place
     return words;
 }
 
-/* A lead's answers have only the judged-only fields that its `expect` names, so the same go here.
- */
-static void trim_answers(const json_t *side, const json_t *pair, const driver *owner)
-{
-    const json_t *expect = json_object_get(faulty_case(pair), "expect");
-    char *shown = expect ? json_canonical(expect) : copy_text("");
-    const char *name;
-    json_t *answer;
-    json_object_foreach (json_object_get(side, "answers"), name, answer)
-        drop_uncompared(owner->observation_schema, json_object_get(answer, "observation"), shown);
-    free(shown);
-}
-
 static void add_ordinary(json_t *pair, json_t *side, const list *drivers, bool however_far)
 {
     failure unusable;
@@ -59,8 +46,6 @@ static void add_ordinary(json_t *pair, json_t *side, const list *drivers, bool h
     if (!side || !owner || !case_validate(owner, first, &unusable) ||
         !case_validate(owner, second, &unusable))
         return;
-    if (!json_is_true(json_object_get(pair, "minimized")))
-        trim_answers(side, pair, owner);
     json_t *before = case_input(first), *after = case_input(second);
     place *change = change_between(owner->case_schema, before, after);
     if (however_far ? change->edits > 0 : change_is_small(change))
@@ -90,6 +75,26 @@ static bool read_pair(const run_folder *run, const json_t *found, const list *dr
     return good;
 }
 
+/* As in a finding's groups, a judged-only field is shown only where `expect` names it. An answer
+ * with a fault stays whole, since any field may show that. */
+static void trim_answers(const json_t *pair, const json_t *found, const list *drivers)
+{
+    failure unknown;
+    const driver *owner = driver_named(drivers, json_text_at(found, "driver", ""), &unknown);
+    const json_t *expect = json_object_get(found, "expect");
+    char *named = expect ? json_canonical(expect) : copy_text("");
+    const char *side_name, *name;
+    json_t *side, *answer;
+    json_object_foreach ((json_t *)pair, side_name, side) {
+        json_object_foreach (json_object_get(side, "answers"), name, answer) {
+            json_t *observation = json_object_get(answer, "observation");
+            if (owner && !json_object_get(observation, "broken"))
+                drop_uncompared(owner->observation_schema, observation, named);
+        }
+    }
+    free(named);
+}
+
 json_t *pairs_read(const run_folder *run, const json_t *findings, const list *drivers, failure *why)
 {
     ordinary_search *searches = allocate((json_array_size(findings) + 1) * sizeof *searches);
@@ -114,6 +119,10 @@ json_t *pairs_read(const run_folder *run, const json_t *findings, const list *dr
         json_decref(done->plain);
     }
     free(searches);
+    for (size_t i = 0; good && i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        trim_answers(json_object_get(pairs, json_text_at(found, "id", "")), found, drivers);
+    }
     if (good)
         return pairs;
     json_decref(pairs);
