@@ -30,8 +30,8 @@ static void take_field(response *result, const nghttp3_qpack_nv *field)
 
 static void read_section(response *result, cc_bytes section)
 {
-    nghttp3_qpack_decoder *decoder;
-    nghttp3_qpack_stream_context *context;
+    nghttp3_qpack_decoder *decoder = NULL;
+    nghttp3_qpack_stream_context *context = NULL;
     must(nghttp3_qpack_decoder_new(&decoder, 0, 0, nghttp3_mem_default()) == 0 &&
          nghttp3_qpack_stream_context_new(&context, 0, nghttp3_mem_default()) == 0);
     for (uint8_t flags = 0; !result->unreadable && !(flags & NGHTTP3_QPACK_DECODE_FLAG_FINAL);) {

@@ -121,10 +121,10 @@ static bool must_arrive_unchanged(cc_bytes content, bool eight_bit)
 static fault_kind change_between(cc_bytes sent, cc_bytes delivered)
 {
     size_t at = common_size(sent, delivered), start = at;
-    while (start && sent.data[start - 1] == '.')
+    while (start && number_in(sent, start - 1, 1) == '.')
         start--;
     uint32_t due = number_in(sent, at, 1), found = number_in(delivered, at, 1);
-    if ((!start || sent.data[start - 1] == '\n') && (due == '.' || found == '.'))
+    if ((!start || number_in(sent, start - 1, 1) == '\n') && (due == '.' || found == '.'))
         return DOT_CHANGED;
     return due > 0x7f ? HIGH_BIT_CHANGED : at < sent.size && !due ? NUL_CHANGED : BODY_CHANGED;
 }

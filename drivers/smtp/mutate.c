@@ -112,7 +112,7 @@ static bool change_path(cc_plan *plan, cc_value *mutant, const cc_value *other)
 static size_t any_line(cc_plan *plan, cc_bytes message)
 {
     size_t at = host->random(plan, message.size);
-    while (at && message.data[at - 1] != '\n')
+    while (at && number_in(message, at - 1, 1) != '\n')
         at--;
     return at;
 }

@@ -58,7 +58,7 @@ static request first_message(cc_bytes sent)
     const uint8_t *end = find(sent, LITERAL("\r\n.\r\n"));
     bool is_empty = begins_with(sent, ".\r\n");
     if (!end && !is_empty)
-        return (request){INCOMPLETE};
+        return (request){.kind = INCOMPLETE};
     size_t size = is_empty ? 0 : (size_t)(end - sent.data) + 2;
     return (request){.kind = MESSAGE, .size = size + 3, .content = first_bytes(sent, size)};
 }
@@ -74,7 +74,7 @@ static request with_chunk(request command, cc_bytes sent)
     for (size_t i = 0; i < digits && size <= rest.size; i++)
         size = size * 10 + number.data[i] - '0';
     if (size > rest.size)
-        return (request){INCOMPLETE};
+        return (request){.kind = INCOMPLETE};
     return (request){DATA_CHUNK, command.size + size, command.line, first_bytes(rest, size),
                      mark.size > 0};
 }
@@ -85,7 +85,7 @@ request first_request(cc_bytes sent, bool in_message, bool chunking)
         return first_message(sent);
     cc_bytes line = first_line(sent);
     if (!line.size)
-        return (request){INCOMPLETE};
+        return (request){.kind = INCOMPLETE};
     request command = {.kind = COMMAND, .size = line.size, .line = {line.data, line.size - 2}};
     return chunking && begins_with(line, "BDAT ") ? with_chunk(command, sent) : command;
 }

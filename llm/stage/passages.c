@@ -51,7 +51,7 @@ static bool is_boilerplate(const spec *document, const spec_section *section, co
     bool titled = has_title(section, alone, COUNT_OF(alone)) || only_defines_keywords(section);
     for (size_t i = 0; !titled && i < document->sections.count; i++) {
         const spec_section *parent = document->sections.items[i];
-        titled = section_is_within(section->number, parent->number) &&
+        titled = parent && section_is_within(section->number, parent->number) &&
                  has_title(parent, with_subsections, COUNT_OF(with_subsections));
     }
     return titled && !sentence_level(section->text);
