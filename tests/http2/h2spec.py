@@ -14,11 +14,11 @@ def build(folder):
     return folder / "h2spec"
 
 
-def verdicts(program, enter, port):
+def verdicts(program, enter, port, timeout=1):
     """Whether each case that ran has passed, by a name such as http2/5.1/2."""
     report = program.with_name("h2spec.xml")
-    # No shorter time-out can be given.
-    options = ["--host=127.0.0.1", f"--port={port}", "--path=/content", "--timeout=1"]
+    # No time-out under a second can be given.
+    options = ["--host=127.0.0.1", f"--port={port}", "--path=/content", f"--timeout={timeout}"]
     subprocess.run([*enter, program, *options, "--junit-report", report], capture_output=True)
     return {
         f"{suite.get('package')}/{number}": len(case) == 0

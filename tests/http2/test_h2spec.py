@@ -38,7 +38,8 @@ def program(tmp_path_factory):
 @pytest.mark.parametrize("target", h2spec.SERVERS)
 def test_its_failures_are_our_findings_or_lawful(tmp_path, program, target):
     with held(target) as (_, port, enter):
-        verdicts = h2spec.verdicts(program, enter, port)
+        # Go closes a second after its GOAWAY, which would race with a time-out of one.
+        verdicts = h2spec.verdicts(program, enter, port, timeout=2)
     lawful = {f"http2/{name}" for names in LAWFUL.values() for name in names.split()}
     failed = {name for name, passed in verdicts.items() if not passed} - lawful
     done = run(tmp_path, "http2", targets=[target])
