@@ -247,6 +247,11 @@ static size_t earlier_cases(cc_exchange *exchange)
     return exchange->order.server->rounds_ended;
 }
 
+static bool hurried(cc_exchange *exchange)
+{
+    return exchange->order.is_hurried;
+}
+
 static void observe(cc_exchange *exchange, const char *field, cc_value *value)
 {
     read_written(exchange);
@@ -333,6 +338,7 @@ void exchange_fill_host(cc_host *host)
     host->set_timer = set_timer;
     host->cancel_timer = cancel_timer;
     host->now = now_microseconds;
+    host->hurried = hurried;
     host->observe = observe;
     host->observe_json = observe_json;
     host->note = note;

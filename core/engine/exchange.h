@@ -20,6 +20,7 @@ typedef struct {
     void *context;
     uint64_t added_microseconds; /* of the limit, the part that only makes up for load */
     server *onward;              /* where connect_next leads, on the same event loop; or NULL */
+    bool is_hurried;
 } exchange_order;
 
 struct cc_exchange {

@@ -224,6 +224,7 @@ static void send_more(struct round *self)
                                              .limit_microseconds = self->case_limit,
                                              .onward = order->attempts[i]->job->onward,
                                              .added_microseconds = self->added_time,
+                                             .is_hurried = order->mode->hurry_ms > 0,
                                              .record_size = order->mode->record_size,
                                              .on_done = on_case_done,
                                              .context = &self->sendings[i]});

@@ -25,7 +25,7 @@ void silence_await(cc_exchange *exchange, silence *proof, doubt needed, size_t u
         proof->least_spell_us = 1000 * (uint64_t)(ms > 0 && ms < 1000 ? ms : DEFAULT_QUIET_MS);
     }
     proof->proofs = 0;
-    proof->needed = needed;
+    proof->needed = needed > IN_A_HURRY && host->hurried(exchange) ? IN_A_HURRY : needed;
     /* An answer that is due is most likely on its way, and a control would only delay it. */
     wait_a_spell(exchange, (needed == UNEXPECTED ? 4 : 1) * proof->least_spell_us +
                                unread / BYTES_A_MICROSECOND);

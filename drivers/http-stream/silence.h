@@ -12,7 +12,13 @@ enum { CLIENT, CONTROL, FIRST_PEER, PEER_CHANNELS = (CC_MAX_CHANNELS - FIRST_PEE
 enum { SPELL_TIMER, TURN_TIMER };
 
 /* How many controls prove it: the less a silence is expected, the more. */
-typedef enum doubt { ONE_CONTROL = 1, EXPECTED = 3, LIKELY = 5, UNEXPECTED = 7 } doubt;
+typedef enum doubt {
+    ONE_CONTROL = 1,
+    EXPECTED = 3,
+    IN_A_HURRY = 4,
+    LIKELY = 5,
+    UNEXPECTED = 7
+} doubt;
 
 /* For a server that speaks another version of HTTP. */
 typedef struct control_form {

@@ -147,6 +147,12 @@ static size_t earlier_cases(cc_exchange *exchange)
     return (size_t)json_integer_at(stage.settings, "earlier_cases", 0);
 }
 
+static bool hurried(cc_exchange *exchange)
+{
+    (void)exchange;
+    return json_is_true(json_object_get(stage.settings, "hurried"));
+}
+
 static void observe(cc_exchange *exchange, const char *field, cc_value *value)
 {
     (void)exchange;
@@ -193,6 +199,7 @@ void exchange_fill_host(cc_host *host)
     host->state = state;
     host->target_settings = target_settings;
     host->earlier_cases = earlier_cases;
+    host->hurried = hurried;
     host->set_timer = set_timer;
     host->cancel_timer = cancel_timer;
     host->restart_clock = restart_clock;

@@ -238,6 +238,9 @@ typedef struct cc_host {
     void (*allow_reuse)(cc_plan *plan);
     /* For such a case: how many have had the server before it. */
     size_t (*earlier_cases)(cc_exchange *exchange);
+    /* Whether a search is sifting mutants. Whatever it reports runs again unhurried, so a driver
+     * may wait less long here before it takes a server's silence for its answer. */
+    bool (*hurried)(cc_exchange *exchange);
 } cc_host;
 
 typedef struct cc_driver {
