@@ -39,3 +39,7 @@ def sessions():
             *marker(FIRST_PEER + 3),
         ]
         yield {"test_id": 1, "commands": ENVELOPE, "then": then, "observe": fields}, events
+    secured = {"then": [{"starttls": "STARTTLS"}, {"line": "EHLO a.test"}], "observe": fields[1:]}
+    in_the_clear = ("received", SERVER, b"220 a.test\r\n" + OFFER + b"220 Go on\r\n" + OK)
+    for after in [("received", SERVER, OFFER + b"221 a\r\n"), ("failed", SERVER, b"")]:
+        yield {"test_id": 1, "commands": ENVELOPE[:1], **secured}, [in_the_clear, after]

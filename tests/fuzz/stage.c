@@ -14,6 +14,8 @@ void channel_fill_host(cc_host *host);
 
 typedef struct {
     bool open, announced, is_datagram, awaits_peer;
+    bool is_tls;
+    const char *protocol;
     buffer unused;
     unsigned uses; /* tells a channel from the next one of its number */
 } channel;
@@ -105,6 +107,23 @@ static void half_close(cc_exchange *exchange, int number)
     (void)exchange, (void)channel_at(number);
 }
 
+/* The handshake is done by the next event, and the fuzzer's bytes are the plain text. */
+static void start_tls(cc_exchange *exchange, int number, const cc_tls *wanted)
+{
+    (void)exchange;
+    channel *secured = channel_at(number);
+    secured->is_tls = true;
+    secured->announced = false;
+    secured->protocol = wanted->protocol;
+}
+
+static cc_bytes tls_protocol(cc_exchange *exchange, int number)
+{
+    (void)exchange;
+    const char *chosen = channel_at(number)->protocol;
+    return (cc_bytes){(const uint8_t *)chosen, chosen ? strlen(chosen) : 0};
+}
+
 static void set_timer(cc_exchange *exchange, int number, uint64_t microseconds)
 {
     (void)exchange;
@@ -194,6 +213,11 @@ static void finish(cc_exchange *exchange, cc_outcome outcome)
     stage.finished = true;
 }
 
+static void excuse_timeout(cc_exchange *exchange, const char *reason)
+{
+    read_all(exchange, reason, (cc_bytes){0});
+}
+
 void exchange_fill_host(cc_host *host)
 {
     host->state = state;
@@ -211,6 +235,7 @@ void exchange_fill_host(cc_host *host)
     host->recording = recording;
     host->explain = host->attach = read_all;
     host->finish = finish;
+    host->excuse_timeout = excuse_timeout;
 }
 
 void channel_fill_host(cc_host *host)
@@ -223,6 +248,16 @@ void channel_fill_host(cc_host *host)
     host->send = send_bytes;
     host->half_close = host->leave_unrecorded = half_close;
     host->close = close_channel;
+    host->start_tls = start_tls;
+    host->tls_protocol = tls_protocol;
+
+    /* This is the last part to be filled. A call that the stage lacks must not wait for the rare
+     * input that makes it. */
+    void (*call)(void);
+    for (size_t at = sizeof host->size; at < sizeof *host; at += sizeof call) {
+        memcpy(&call, (const char *)host + at, sizeof call);
+        REQUIRE(call);
+    }
 }
 
 static void announce_channels(void)
@@ -232,6 +267,7 @@ static void announce_channels(void)
         if (!each->open || each->announced || each->awaits_peer)
             continue;
         each->announced = true;
+        buffer_drop_front(&each->unused, each->unused.size);
         if (stage.owner->calls.on_open)
             stage.owner->calls.on_open(EXCHANGE, number);
     }
@@ -305,7 +341,9 @@ void stage_receive(int number, cc_bytes data)
 
 void stage_close(int number, cc_close_reason reason)
 {
-    if (!await_channel(number))
+    if (channel_at(number)->is_tls && reason == CC_COMMAND_FAILED && !stage.finished)
+        reason = CC_TLS_FAILED;
+    else if (!await_channel(number))
         return;
     size_t size = channel_at(number)->unused.size;
     uint8_t *unused = exact_copy(&channel_at(number)->unused);

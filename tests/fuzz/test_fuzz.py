@@ -1,6 +1,7 @@
 """Runs each libFuzzer harness under ASan and UBSan, and checks that it reaches its parsers.
 
-FUZZ_SECONDS is the time for each. Corpora and failing inputs are kept in the build folder.
+FUZZ_SECONDS is the time for each. FUZZ_RUNS asks instead for that many inputs from a fixed seed.
+Corpora and failing inputs are kept in the build folder.
 """
 
 import json
@@ -16,7 +17,8 @@ from support import BUILD, ROOT
 
 pytestmark = [pytest.mark.long, pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")]
 
-SECONDS = int(os.environ.get("FUZZ_SECONDS", 60))
+SECONDS, RUNS = os.environ.get("FUZZ_SECONDS", "60"), os.environ.get("FUZZ_RUNS")
+LIMIT = ["-seed=1", f"-runs={RUNS}"] if RUNS else [f"-max_total_time={SECONDS}"]
 FOLDER = BUILD / "fuzz"
 LEAST_SHARE_OF_LINES = 0.5
 
@@ -86,7 +88,7 @@ def test_a_harness_reaches_its_parsers_and_finds_nothing(fuzzers, tmp_path, name
     for number, seed in enumerate(seeds_for(harness, driver, tmp_path)):
         (seeds / str(number)).write_bytes(seed)
     program, library = FOLDER / f"fuzz-{harness}", FOLDER / "drivers" / f"{driver}.so"
-    options = [f"-max_total_time={SECONDS}", "-timeout=60", "-max_len=16384", "-verbosity=0"]
+    options = [*LIMIT, "-timeout=60", "-max_len=16384", "-verbosity=0"]
     options += ["-print_final_stats=1", f"-artifact_prefix={FOLDER / name}-"]
     variables = {"FUZZ_DRIVER": library, "TMPDIR": tmp_path}
     variables["LLVM_PROFILE_FILE"] = tmp_path / "%m.profraw"
