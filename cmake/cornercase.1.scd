@@ -11,9 +11,9 @@ cornercase - find where protocol implementations break at the edges of their RFC
 # DESCRIPTION
 
 *cornercase* sends boundary cases to many servers of one protocol, compares the
-answers, and groups the differences into findings. The bundled suites are http,
-smtp, dns, bgp and quic. Every command takes *--help*, and *cornercase --version*
-prints the version.
+answers, and groups the differences into findings. It also searches for new
+cases, and makes cases from an RFC. *cornercase drivers* lists the protocols.
+Every command takes *--help*, and *cornercase --version* prints the version.
 
 # COMMANDS
 

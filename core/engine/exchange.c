@@ -161,7 +161,8 @@ static void on_end(evutil_socket_t fd, short events, void *context)
                                             : NULL,
                     exchange->notes ? json_canonical(exchange->notes) : NULL,
                     NULL,
-                    0};
+                    0,
+                    exchange->is_excused};
     result_check(&ended, exchange->order.plan->expect, exchange->observation);
     ended.recording = recording_of(exchange);
     exchange_order order = exchange->order;
@@ -330,8 +331,16 @@ static void finish(cc_exchange *exchange, cc_outcome given)
         exchange_give_up(exchange, OUTCOME_ERROR, "the driver finished with an unknown outcome");
 }
 
+static void excuse_timeout(cc_exchange *exchange, const char *reason)
+{
+    exchange->is_excused = exchange->outcome == OUTCOME_TIMEOUT;
+    if (exchange->is_excused)
+        set_member(&exchange->notes, "reason", text_to_json(reason));
+}
+
 void exchange_fill_host(cc_host *host)
 {
+    host->excuse_timeout = excuse_timeout;
     host->state = state;
     host->target_settings = target_settings;
     host->earlier_cases = earlier_cases;

@@ -29,6 +29,7 @@ struct cc_exchange {
     uint64_t started_at, waiting_since;
     outcome outcome;  /* set once it is finished */
     bool in_dialogue; /* with a process that outlives the case */
+    bool is_excused;
     struct event *end_event;
     struct channel *channels[CC_MAX_CHANNELS];
     struct driver_timer *timers[CC_MAX_TIMERS];

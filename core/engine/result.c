@@ -251,7 +251,8 @@ result result_from_json(const json_t *line)
                    json_object_size(observation) ? json_canonical(observation) : NULL,
                    notes ? json_canonical(notes) : NULL,
                    NULL,
-                   0};
+                   0,
+                   false};
     if (read.kind == OUTCOME_FLAKY && !notes)
         read.notes = take_as_text(json_object());
     return read;

@@ -59,6 +59,10 @@ static void apply_rules(agenda *work, const round_facts *facts, size_t count)
             result_merge(NULL, NULL, &earlier, &sent->latest);
             sent->latest = earlier;
         }
+        if (decided.verdict == STANDS && sent->latest.is_excused) {
+            sent->latest.kind = OUTCOME_INCONCLUSIVE;
+            sent->latest.checked = NOT_CHECKED;
+        }
         if (decided.verdict == RETRY) {
             result_free(&sent->latest);
             list_add(&retries[decided.pace], sent);

@@ -245,6 +245,8 @@ void mailbox_on_close(cc_exchange *exchange, mailbox *box, int channel)
 
 void mailbox_free(cc_exchange *exchange, mailbox *box)
 {
+    if (box->stage == DRAINING || (box->stage == COLLECTING && box->marker_lines == MARKER_LINES))
+        host->excuse_timeout(exchange, "the server did not deliver the driver's own small message");
     /* The next case would not know where a connection stands. */
     for (int i = 0; i < PEER_CHANNELS; i++) {
         host->close(exchange, FIRST_PEER + i);

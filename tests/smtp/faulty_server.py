@@ -15,6 +15,8 @@ flaws = sys.argv[4:]
 
 
 def deliver(sender, recipients, lines):
+    if "no-route" in flaws:
+        return
     path = sender if "bare-return-path" in flaws else f"<{sender}>"
     with smtplib.SMTP("127.0.0.1", mailbox_port, "mail.example.test") as mailbox:
         mailbox.sendmail(sender, recipients, f"Return-Path: {path}\r\n".encode() + b"".join(lines))

@@ -74,6 +74,15 @@ def test_mail_is_judged_with_no_expect(tmp_path):
     assert done.answers["dots", "late"]["mail"] == done.answers["dots", "sound"]["mail"] != []
 
 
+def test_a_server_that_cannot_reach_the_mailbox_is_not_accused(tmp_path):
+    cases = [message(1, "a\r\n", expect=[{"code": 250}])]
+    path = servers(tmp_path, "no-route")[:2]
+    done = run(tmp_path, cases, *path, "--timeout", 300, targets=["no-route"])
+    [result] = done.results.values()
+    assert result["outcome"] == "inconclusive" and "did not deliver" in result["notes"]["reason"]
+    assert done.findings == []
+
+
 REPLIES = {
     b"250-2.0.0 a\r\n250 2.0.0 b\r\n": None,
     b"250 2.0.0 \ta\r\n": None,

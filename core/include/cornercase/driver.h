@@ -238,6 +238,9 @@ typedef struct cc_host {
     void (*allow_reuse)(cc_plan *plan);
     /* For such a case: how many have had the server before it. */
     size_t (*earlier_cases)(cc_exchange *exchange);
+    /* For on_end: the driver was waiting for traffic of its own, not for an answer to the case. A
+     * time-out is then tried again as usual, but is `inconclusive` for this reason if it stays. */
+    void (*excuse_timeout)(cc_exchange *exchange, const char *reason);
     /* Whether a search is sifting mutants. Whatever it reports runs again unhurried, so a driver
      * may wait less long here before it takes a server's silence for its answer. */
     bool (*hurried)(cc_exchange *exchange);
