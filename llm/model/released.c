@@ -65,6 +65,16 @@ bool released_look_up(model *asked, question *each, failure *why)
     return true;
 }
 
+bool released_began(model *asked, question *each)
+{
+    failure reported_when_asked;
+    if (!each->released_prompt)
+        return false;
+    return !fits_context(&asked->settings, each->released_prompt) ||
+           !released_look_up(asked, each, &reported_when_asked) || asked->repeats_released ||
+           each->kind == REPLY_CUT_OFF || each->kind == REPLY_TOO_LONG;
+}
+
 bool released_forbids(model *asked, const question *each)
 {
     if (!asked->provider || asked->settings.ask_new)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/released.h"
 #include "model/reply.h"
 
 #include <ctype.h>
@@ -275,6 +276,48 @@ static json_t *open_wording(const asking *work, wording *words, failure *why)
                      task->list_key, "additionalProperties", false);
 }
 
+/* Version 0.1.0 joined no batches, so its replies fit only the small ones. */
+static bool release_began(asking *work, const json_t *batches)
+{
+    model *asked = work->tools->model;
+    bool began = asked->repeats_released;
+    for (size_t i = 0; !began && work->released_schema && i < json_array_size(batches); i++) {
+        batch *each = allocate(sizeof *each);
+        failure reported_when_asked;
+        each->items = json_incref(json_array_get(batches, i));
+        began = write_question(work, each, &reported_when_asked) &&
+                released_began(asked, &each->question);
+        batch_free(each);
+    }
+    return began;
+}
+
+/* A local model charges nothing for a prompt, and is often too weak for a long one. */
+static bool joins_batches(asking *work, const json_t *batches)
+{
+    const stage_tools *tools = work->tools;
+    return work->task->join && tools->variant.goes_beyond && !tools->small_batches &&
+           !work->today.is_local && !release_began(work, batches);
+}
+
+static void enqueue_all(asking *work, const json_t *batches)
+{
+    bool joins = joins_batches(work, batches);
+    json_t *to_join = json_array(), *items;
+    size_t index;
+    json_array_foreach (batches, index, items) {
+        if (joins && !are_optional(items))
+            json_array_extend(to_join, items);
+        else
+            enqueue(work, json_incref(items), NULL);
+    }
+    json_t *joined = joins ? work->task->join(to_join) : NULL;
+    json_array_foreach (joined, index, items)
+        enqueue(work, json_incref(items), NULL);
+    json_decref(joined);
+    json_decref(to_join);
+}
+
 bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batches, failure *why)
 {
     asking work = {
@@ -285,8 +328,8 @@ bool ask_batches(stage_tools *tools, const batch_task *task, const json_t *batch
     failure later_value;
     if (task->as_released)
         work.released_schema = open_wording(&work, &work.released, &later_value);
-    for (size_t i = 0; i < json_array_size(batches); i++)
-        enqueue(&work, json_incref(json_array_get(batches, i)), NULL);
+    if (asked)
+        enqueue_all(&work, batches);
     while (asked && work.next_wave.count)
         asked = ask_wave(&work, why);
     list_free(&work.next_wave, batch_free);

@@ -27,6 +27,9 @@ typedef struct {
     void (*take_entry)(void *context, const json_t *items, const json_t *entry);
     /* Optional: adds what to ask in place of one item that is too long, if there is a way. */
     void (*shrink)(const json_t *item, reply_kind trouble, json_t *smaller);
+    /* Optional: larger batches for a list of items, in which the instructions and the sections that
+     * they share are paid for once. */
+    json_t *(*join)(const json_t *items);
 } batch_task;
 
 /* `batches` is a list of lists of items. */

@@ -115,7 +115,7 @@ void evidence_set_context(const stage_tools *tools, const json_t *cases, json_t 
                 json_array_append(first_cites, cite);
         }
     }
-    excerpts_add_governing(&sections, tools, first_cites);
+    excerpts_add_governing(&sections, tools, first_cites, json_array_size(first_cites));
     excerpts_set(&sections, values, "context");
     json_decref(first_cites);
 }

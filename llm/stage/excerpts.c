@@ -74,9 +74,9 @@ static void add_parents(excerpts *context, const spec *document, const spec_sect
 }
 
 static void add_general_rules(excerpts *context, const stage_tools *tools, const spec *document,
-                              const list *subjects)
+                              const list *subjects, size_t run)
 {
-    json_t *rules = governing_rules(tools->general_rules, document, subjects, &context->shown),
+    json_t *rules = governing_rules(tools->general_rules, document, subjects, run, &context->shown),
            *text;
     const char *number;
     json_object_foreach (rules, number, text)
@@ -84,7 +84,8 @@ static void add_general_rules(excerpts *context, const stage_tools *tools, const
     json_decref(rules);
 }
 
-void excerpts_add_governing(excerpts *context, const stage_tools *tools, const json_t *cites)
+void excerpts_add_governing(excerpts *context, const stage_tools *tools, const json_t *cites,
+                            size_t run)
 {
     list documents = {0};
     for (size_t i = 0; tools->variant.goes_beyond && i < json_array_size(cites); i++) {
@@ -96,11 +97,12 @@ void excerpts_add_governing(excerpts *context, const stage_tools *tools, const j
             const json_t *cite = json_array_get(cites, j);
             const spec_section *section =
                 spec_section_numbered(document, json_text_at(cite, "section", ""));
-            if (section && library_cited_at_hand(tools->library, cite) == document &&
-                is_new(&subjects, section))
+            if (section && library_cited_at_hand(tools->library, cite) == document) {
+                list_add(&subjects, section);
                 add_parents(context, document, section);
+            }
         }
-        add_general_rules(context, tools, document, &subjects);
+        add_general_rules(context, tools, document, &subjects, run);
         list_free(&subjects, NULL);
     }
     list_free(&documents, NULL);

@@ -15,6 +15,8 @@
 
 /* What is implied often shows only across neighbouring sections, so that pass reads several. */
 enum { IMPLIED_BATCH_SIZE = 20000 };
+/* About five pages, which single sections often reach. */
+enum { JOINED_SIZE = 12000 };
 /* A small model quotes a heading unless it must go on. */
 enum { MIN_QUOTATION_SIZE = 12 };
 
@@ -175,6 +177,11 @@ static json_t *constraint_shape(void *context, const wording *words)
     return object_shape(keys);
 }
 
+static json_t *join_sections(const json_t *passages)
+{
+    return passages_pack(passages, JOINED_SIZE);
+}
+
 static bool ask_about(extraction *work, const json_t *passages, size_t batch_size, failure *why)
 {
     bool direct = asks_for_cases(work);
@@ -189,7 +196,8 @@ static bool ask_about(extraction *work, const json_t *passages, size_t batch_siz
                        .context = work,
                        .describe = describe_passages,
                        .take_entry = take_constraint,
-                       .shrink = passage_halve};
+                       .shrink = passage_halve,
+                       .join = work->implied ? NULL : join_sections};
     bool asked = ask_batches(work->tools, &task, batches, why);
     json_decref(batches);
     return asked;

@@ -81,7 +81,7 @@ static void describe_constraints(void *context, const json_t *items, wording *wo
                 json_array_append(governed, json_object_get(item, "constraint"));
         }
     }
-    excerpts_add_governing(&sections, work->tools, governed);
+    excerpts_add_governing(&sections, work->tools, governed, BATCH_SIZE);
     json_decref(governed);
     prompt_set(words->values, "items", &text);
     excerpts_set(&sections, words->values, "context");
@@ -197,6 +197,30 @@ static json_t *cases_shape(void *context, const wording *words)
         json_pack("{s{ss} so}", "id", "type", "string", "cases", case_list_shape(words)));
 }
 
+/* The cases for so many fill about half of a reply's default limit. */
+enum { MIN_JOINED = 18, MAX_JOINED = 25 };
+
+static const char *section_at(const json_t *items, size_t index)
+{
+    return json_text_at(json_object_get(json_array_get(items, index), "constraint"), "section", "");
+}
+
+/* A batch ends with a section if it can, since one that two batches share is paid for twice. */
+static json_t *join_constraints(const json_t *items)
+{
+    json_t *batches = json_array(), *open = NULL, *item;
+    size_t index;
+    json_array_foreach (items, index, item) {
+        size_t count = json_array_size(open);
+        if (!open || count == MAX_JOINED ||
+            (count >= MIN_JOINED &&
+             !texts_equal(section_at(items, index), section_at(open, count - 1))))
+            json_array_append_new(batches, open = json_array());
+        json_array_append(open, item);
+    }
+    return batches;
+}
+
 static bool ask_for_cases(generation *work, const char *prompt, const json_t *items, failure *why)
 {
     batch_task task = {.name = prompt,
@@ -207,7 +231,8 @@ static bool ask_for_cases(generation *work, const char *prompt, const json_t *it
                        .context = work,
                        .describe = describe_constraints,
                        .take_answer = take_cases,
-                       .shrink = work->repairing ? NULL : show_less_context};
+                       .shrink = work->repairing ? NULL : show_less_context,
+                       .join = join_constraints};
     return ask_items(work->tools, &task, items, BATCH_SIZE, why);
 }
 

@@ -108,8 +108,7 @@ static bool is_listed(const list *sections, const spec_section *section)
     return false;
 }
 
-/* The scores of the chosen rules become negative. */
-static void choose(const json_t *rules, double *scores)
+static void choose(const json_t *rules, double *scores, bool *is_chosen)
 {
     size_t room = MAX_RULES_SIZE;
     for (size_t chosen = 0; chosen < MAX_RULES; chosen++) {
@@ -124,39 +123,51 @@ static void choose(const json_t *rules, double *scores)
         }
         if (!best)
             return;
-        *best = -1;
+        *best = 0;
+        is_chosen[best - scores] = true;
         room -= best_size;
     }
 }
 
-json_t *governing_rules(json_t *known, const spec *document, const list *subjects,
+static json_t *stems_of_run(const list *subjects, size_t first, size_t run)
+{
+    json_t *stems = json_object();
+    for (size_t i = first; i < first + run && i < subjects->count; i++) {
+        const char *text = ((spec_section *)subjects->items[i])->text;
+        add_stems(stems, text, strlen(text));
+    }
+    return stems;
+}
+
+json_t *governing_rules(json_t *known, const spec *document, const list *subjects, size_t run,
                         const list *shown)
 {
     if (!json_object_get(known, document->name))
         json_object_set_new(known, document->name, index_of(document));
     const json_t *index = json_object_get(known, document->name);
-    json_t *rules = json_object_get(index, "rules"), *wanted = json_object(), *rule;
-    for (size_t i = 0; i < subjects->count; i++) {
-        const char *text = ((spec_section *)subjects->items[i])->text;
-        add_stems(wanted, text, strlen(text));
-    }
+    json_t *rules = json_object_get(index, "rules"), *rule;
     double *scores = allocate((json_array_size(rules) + 1) * sizeof *scores);
+    bool *is_chosen = allocate((json_array_size(rules) + 1) * sizeof *is_chosen);
     size_t place;
-    json_array_foreach (rules, place, rule)
-        if (!is_listed(shown, section_of(document, rule)))
-            scores[place] =
-                likeness(rule, wanted, json_object_get(index, "spread"), document->sections.count);
-    choose(rules, scores);
+    for (size_t first = 0; first < subjects->count; first += run) {
+        json_t *wanted = stems_of_run(subjects, first, run);
+        json_array_foreach (rules, place, rule)
+            if (!is_listed(shown, section_of(document, rule)))
+                scores[place] = likeness(rule, wanted, json_object_get(index, "spread"),
+                                         document->sections.count);
+        choose(rules, scores, is_chosen);
+        json_decref(wanted);
+    }
     json_t *found = json_object();
     json_array_foreach (rules, place, rule) {
         const char *number = section_of(document, rule)->number;
-        if (scores[place] < 0)
+        if (is_chosen[place])
             json_object_set_new(found, number,
                                 json_sprintf("%s%s\n[...]\n",
                                              json_text_at(found, number, "[...]\n"),
                                              json_text_at(rule, "text", "")));
     }
     free(scores);
-    json_decref(wanted);
+    free(is_chosen);
     return found;
 }

@@ -5,9 +5,10 @@
 
 #include "spec/spec.h"
 
-/* Maps section numbers to their paragraphs that bear most on the `subjects`. Sections that are
- * `shown` already are passed over. `known` is an object that keeps each document's index. */
-json_t *governing_rules(json_t *known, const spec *document, const list *subjects,
+/* Maps section numbers to their paragraphs that bear most on some `run` of the `subjects`. Sections
+ * that are `shown` already are passed over. `known` is an object that keeps each document's index.
+ */
+json_t *governing_rules(json_t *known, const spec *document, const list *subjects, size_t run,
                         const list *shown);
 
 #endif

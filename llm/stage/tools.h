@@ -29,6 +29,7 @@ typedef struct {
     spec_library *library;
     const char *prompt_folder; /* a user's own prompts, or NULL */
     variant variant;
+    bool small_batches;    /* none are joined */
     json_t *general_rules; /* of each specification that was searched; see governing.h */
     /* Adds a target's files and commands as they are for one case. */
     void (*write_set_up)(buffer *out, const target *described, const cc_plan *plan);

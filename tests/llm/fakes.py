@@ -55,8 +55,10 @@ class Server:
     def prompts(self):
         return [request.prompt for request in self.requests]
 
-    def options(self, provider="openai"):
-        return ["--provider", provider, "--model", "m", "--base-url", self.url]
+    def options(self, provider="openai", joined=False):
+        """Most tests count calls, which small batches make easy."""
+        options = ["--provider", provider, "--model", "m", "--base-url", self.url]
+        return options if joined else [*options, "--small-batches"]
 
     def close(self):
         self.http.shutdown()

@@ -1,11 +1,13 @@
 """What prompts show, and what they spare."""
 
 import re
+import tempfile
+from pathlib import Path
 
 import jsonschema
 import pytest
-from llm.fakes import SPEC, completion, extracted, generated, message
-from support import read_lines, write_lines
+from llm.fakes import SPEC, completion, extracted, generated, ids_in, message
+from support import SHARED, needs_shared, read_lines, write_lines
 
 NOTHING = {"constraints": []}
 MADE_UP_RFC = """\
@@ -168,3 +170,70 @@ def test_a_local_model_can_write_conditions_but_invent_no_field(cc, serve, tmp_p
     )
     assert fits([{"replies": {"every": {"has": "250"}}}])
     assert not fits([{"replies": [{"colour": 1}]}])
+
+
+@pytest.mark.parametrize(
+    ("provider", "options", "batches"),
+    [
+        ("openai", [], ["3 3.1 4 5.2"]),
+        ("openai", ["--small-batches"], ["3", "3.1", "4", "5.2"]),
+        ("openai", ["--variant", "scr", "--section", 3], ["3", "3.1"]),
+        ("llama.cpp", [], ["3", "3.1", "4", "5.2"]),
+    ],
+)
+def test_short_sections_share_a_paid_call(cc, serve, tmp_path, rfc, provider, options, batches):
+    server = serve(lambda request: completion(extracted(request.prompt)))
+    command = ["extract", 9999, "--out", "c.jsonl", *rfc, *server.options(provider, joined=True)]
+    for _ in range(2):
+        cc(*command, *options)
+    assert sorted(" ".join(sections_in(prompt)) for prompt in server.prompts) == batches
+    sections = [found["section"] for found in read_lines(tmp_path / "c.jsonl")]
+    assert sections == ([] if "scr" in options else ["4", "5.2"])
+
+
+def test_a_joined_batch_ends_with_a_section_or_at_its_limit(cc, serve, tmp_path):
+    sections = enumerate("1" * 10 + "2" * 10 + "3" * 30)
+    lines = [{"id": f"C{n}", "section": section, "sentence": "A rule."} for n, section in sections]
+    write_lines(tmp_path / "c.jsonl", lines)
+    server = serve(lambda request: completion(generated(request.prompt)))
+    cc("generate", "c.jsonl", "--driver", "smtp", "--out", "out", *server.options(joined=True))
+    batches = {ids[0]: len(ids) for ids in map(ids_in, server.prompts)}
+    assert batches == {"C0": 20, "C20": 25, "C45": 5}
+    assert len(read_lines(tmp_path / "out")) == 100
+
+
+def prompts_for(cc, tmp_path, *command):
+    folder = Path(tempfile.mkdtemp(dir=tmp_path))
+    options = ["--rfc-dir", SHARED / "data/rfc", "--offline", "--driver", "http", "--out", "out"]
+    cc(*command, *options, "--provider", "files", "--answers", folder, status=4)
+    return [path.read_text() for path in folder.glob("*.prompt.md")]
+
+
+def texts_in(prompts):
+    pattern = r'<section spec="RFC (\d+)" number="(.*?)">\n(.*?)</section>'
+    return {
+        (int(n), at): text for p in prompts for n, at, text in re.findall(pattern, p, re.DOTALL)
+    }
+
+
+@needs_shared
+def test_no_section_with_a_requirement_is_spared(cc, tmp_path):
+    rfcs = [path.stem[3:] for path in (SHARED / "data/rfc").glob("rfc*.txt")]
+    asked = texts_in(prompts_for(cc, tmp_path, "extract", *rfcs))
+    every = texts_in(prompts_for(cc, tmp_path, "extract", *rfcs, "--variant", "cr"))
+    spared = {place: text for place, text in every.items() if asked.get(place) != text}
+    keyword = re.compile(r'(?<!")\b(MUST|SHALL|SHOULD|REQUIRED|MAY)\b')
+    assert spared and not [place for place, text in spared.items() if keyword.search(text)]
+    listed = read_lines(SHARED / "data/http-requirements/requirements.jsonl")
+    assert len(listed) == 370 and all((9110, each["section"]) in asked for each in listed)
+
+
+@needs_shared
+def test_joining_crowds_out_no_governing_paragraph(cc, tmp_path):
+    cc("extract", SHARED / "data/rfc/rfc9112.txt", "--driver", "http", "--out", "all.jsonl")
+    write_lines(tmp_path / "c.jsonl", read_lines(tmp_path / "all.jsonl")[40:55])
+    (joined,) = prompts_for(cc, tmp_path, "generate", "c.jsonl")
+    small = prompts_for(cc, tmp_path, "generate", "c.jsonl", "--small-batches")
+    assert len(small) == 3 and all("[...]" in prompt for prompt in small)
+    assert {line for prompt in small for line in prompt.splitlines()} <= set(joined.splitlines())
+    assert len(joined) < 0.7 * sum(map(len, small))

@@ -64,7 +64,7 @@ def test_openai_request(cc, serve, tmp_path):
     for shape in (wanted["schema"], wanted["schema"]["properties"]["constraints"]["items"]):
         assert (shape["type"], shape["additionalProperties"]) == ("object", False)
         assert shape["required"] == list(shape["properties"])
-    assert "5 calls, 5000 prompt tokens, 250 reply tokens" in done.stdout
+    assert "1 call, 1000 prompt tokens, 50 reply tokens" in done.stdout
     assert count(tmp_path) == CONSTRAINTS
     assert not any(KEY in f.read_text() for f in tmp_path.rglob("*") if f.is_file())
 
@@ -298,7 +298,7 @@ def test_an_interrupt_keeps_the_reply_in_flight(cc, serve, environment, tmp_path
 
 
 def test_files_provider(cc, tmp_path):
-    options = ["--provider", "files", "--answers", "p"]
+    options = ["--provider", "files", "--answers", "p", "--small-batches"]
     assert "5 prompts waiting" in cc(*EXTRACT, *options, status=4).stdout
     assert not (tmp_path / "c.jsonl").exists()
     for name in (tmp_path / "p/waiting.txt").read_text().splitlines():

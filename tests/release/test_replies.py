@@ -58,7 +58,8 @@ def test_an_interrupted_campaign_waits_for_leave_and_pays_only_for_the_rest(mode
 
 def test_another_model_gets_none_of_the_replies(model):
     cornercase("extract", "postcard.md", "--driver", "smtp", "--out", "c", *MODEL, "--model", "n")
-    assert len(model.requests) == 5
+    (prompt,) = model.prompts
+    assert prompt.count("<section ") == 5
 
 
 # The hashes in the names that version 0.1.0 gave this test's prompt.
