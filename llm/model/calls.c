@@ -175,7 +175,8 @@ static void settle(call_pool *pool, call *each, reply_kind kind, const char *tex
     report(pool, each, kind == REPLY_REFUSED ? "refused" : "answered", "");
     asked->cut_off_in_a_row = kind == REPLY_CUT_OFF ? asked->cut_off_in_a_row + 1 : 0;
     if (asked->cut_off_in_a_row >= MAX_CUT_OFF_IN_A_ROW) {
-        failure_set(&fault, STATUS_SETUP, "%d replies in a row were cut off: %s",
+        failure_set(&fault, STATUS_SETUP,
+                    "%d replies in a row were cut off: add --small-batches, %s",
                     MAX_CUT_OFF_IN_A_ROW, room_advice);
         stop(pool, fault.status, fault.message);
     }

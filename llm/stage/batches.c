@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/released.h"
 #include "model/reply.h"
+#include "stage/case_shape.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -109,20 +110,28 @@ static char *prompt_for(const asking *work, const batch *each, wording *words, f
     return wording_fill(words, each->complaint, why);
 }
 
-/* A small model keeps to the ids only if its decoder makes it. A hosted one needs no such help, and
- * could cache nothing if the schema changed with each batch. */
-static json_t *schema_for(const asking *work, const batch *each)
+static void fix_ids(json_t *schema, const batch *each)
 {
-    if (!work->task->take_answer || !work->today.is_local)
-        return json_incref(work->schema);
-    json_t *schema = json_deep_copy(work->schema), *ids = json_array();
     json_t *entries = json_object_get(json_object_get(schema, "properties"), each->list_key);
-    json_t *keys = json_object_get(json_object_get(entries, "items"), "properties");
+    json_t *keys = json_object_get(json_object_get(entries, "items"), "properties"),
+           *ids = json_array();
     json_int_t count = (json_int_t)json_array_size(each->items);
     for (size_t i = 0; i < json_array_size(each->items); i++)
         json_array_append_new(ids, json_string(id_at(each->items, i)));
     json_object_set_new(json_object_get(keys, "id"), "enum", ids);
     json_object_update_new(entries, json_pack("{sI sI}", "minItems", count, "maxItems", count));
+}
+
+/* A small model keeps to the ids only if its decoder makes it. A hosted one needs no such help, and
+ * could cache nothing if the schema changed with each batch. */
+static json_t *schema_for(const asking *work, const batch *each)
+{
+    if (!work->today.is_local)
+        return json_incref(work->schema);
+    json_t *schema = json_deep_copy(work->schema);
+    if (work->task->take_answer)
+        fix_ids(schema, each);
+    shape_flatten(schema);
     return schema;
 }
 

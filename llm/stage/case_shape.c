@@ -5,9 +5,11 @@
 #include "base/memory.h"
 #include "case/test_case.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define STRING "{\"type\":\"string\"}"
+#define ANYTHING "{\"type\":[\"string\",\"integer\",\"boolean\",\"array\",\"object\"]}"
 #define HEX                                                                                        \
     "{\"type\":\"object\",\"properties\":{\"hex\":" STRING "},\"required\":[\"hex\"],"             \
     "\"additionalProperties\":false}"
@@ -102,15 +104,16 @@ static json_t *axis_shape(const char *kind)
                                   "array", "items", span));
 }
 
+/* Each key has a type, since Ollama takes an empty schema to mean an object. */
 static json_t *condition_shape(void)
 {
-    static const char *const names[] = {"min", "max",   "any",   "all",    "absent",
-                                        "has", "lacks", "every", "matches"};
-    json_t *keys = json_object();
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        json_object_set_new(keys, names[i], json_object());
-    return json_pack("{ss so sb}", "type", "object", "properties", keys, "additionalProperties",
-                     false);
+    return json_loads("{\"type\":\"object\",\"additionalProperties\":false,\"properties\":{"
+                      "\"min\":{\"type\":\"integer\"},\"max\":{\"type\":\"integer\"},"
+                      "\"any\":{\"type\":\"array\"},\"all\":{\"type\":\"array\"},\"absent\":{"
+                      "\"type\":\"boolean\"},"
+                      "\"has\":" ANYTHING ",\"lacks\":" ANYTHING ",\"every\":" ANYTHING
+                      ",\"matches\":" STRING "}}",
+                      0, NULL);
 }
 
 /* Makes a standard shape one for `expect`: no key is required, and a value may be a condition. */
@@ -180,6 +183,51 @@ json_t *case_list_shape(const wording *words)
     json_object_set_new(one, "required", required);
     json_decref(input);
     return json_pack("{ss so}", "type", "array", "items", one);
+}
+
+static void define_parts(json_t *shape, json_t *definitions);
+
+/* Puts a reference in the place of an object or a choice. Equal ones share a definition. */
+static void define(json_t *shape, json_t *definitions)
+{
+    define_parts(shape, definitions);
+    if (!json_object_get(shape, "properties") && !json_object_get(shape, "anyOf"))
+        return;
+    size_t place = 0;
+    while (place < json_array_size(definitions) &&
+           !json_equal(json_array_get(definitions, place), shape))
+        place++;
+    if (place == json_array_size(definitions))
+        json_array_append_new(definitions, json_copy(shape));
+    json_object_clear(shape);
+    json_object_set_new(shape, "$ref", json_sprintf("#/$defs/%zu", place));
+}
+
+static void define_parts(json_t *shape, json_t *definitions)
+{
+    json_t *part;
+    const char *key;
+    size_t index;
+    json_object_foreach (json_object_get(shape, "properties"), key, part)
+        define(part, definitions);
+    json_array_foreach (json_object_get(shape, "anyOf"), index, part)
+        define(part, definitions);
+    if ((part = json_object_get(shape, "items")))
+        define(part, definitions);
+}
+
+void shape_flatten(json_t *shape)
+{
+    json_t *definitions = json_array(), *named = json_object(), *each;
+    size_t index;
+    define_parts(shape, definitions);
+    json_array_foreach (definitions, index, each) {
+        char *name = format_text("%zu", index);
+        json_object_set(named, name, each);
+        free(name);
+    }
+    json_object_set_new(shape, "$defs", named);
+    json_decref(definitions);
 }
 
 static json_t *with_bytes_hashed(const json_t *schema, json_t *value)

@@ -12,6 +12,10 @@ json_t *answers_shape(const wording *words);
  * limits that providers do not all support are left to our own validation. */
 json_t *case_list_shape(const wording *words);
 
+/* Moves a shape's parts to its `$defs`. A local server turns a shape into a grammar, which
+ * otherwise spells out each part under its whole path. Ollama cuts a long grammar off, and dies on
+ * it. */
+void shape_flatten(json_t *shape);
 /* Equal for two valid cases with the same input, however their bytes are written. To free(). */
 char *case_fingerprint(const driver *owner, const json_t *test_case);
 

@@ -119,13 +119,12 @@ static bool take_verdicts(void *context, json_t *item, const json_t *entry)
 
 static json_t *judgement_shape(void *context, const wording *words)
 {
-    (void)words;
     const judging *work = context;
     json_t *names = json_array();
     for (size_t i = 0; i < work->run->target_count; i++)
         json_array_append_new(names, json_string(work->run->targets[i].name));
-    return object_shape(
-        json_pack("{s{ss} so}", "id", "type", "string", "verdicts", verdicts_shape(names)));
+    return object_shape(json_pack("{s{ss} so}", "id", "type", "string", "verdicts",
+                                  verdicts_shape(names, words->is_local)));
 }
 
 bool judge_anomalies(stage_tools *tools, const json_t *subjects, const run_record *run,

@@ -16,11 +16,21 @@ static const char verdict_keys_text[] =
     "\"title\":{\"type\":\"string\"},"
     "\"confidence\":{\"type\":\"integer\",\"enum\":[0,1,2,3,4,5,6,7,8,9,10]}}";
 
-json_t *verdicts_shape(json_t *names)
+json_t *verdicts_shape(json_t *names, bool is_local)
 {
     json_t *keys = json_loads(verdict_keys_text, 0, NULL);
-    json_object_set_new(json_object_get(json_object_get(keys, "targets"), "items"), "enum", names);
-    return json_pack("{ss so}", "type", "array", "items", object_shape(keys));
+    json_t *targets = json_object_get(keys, "targets");
+    json_t *verdicts = json_pack("{ss so}", "type", "array", "items", object_shape(keys));
+    /* A small model judges nobody, or goes on for ever. */
+    json_t *bounds =
+        json_pack("{si sI}", "minItems", 1, "maxItems", (json_int_t)json_array_size(names));
+    if (is_local) {
+        json_object_update(targets, bounds);
+        json_object_update(verdicts, bounds);
+    }
+    json_decref(bounds);
+    json_object_set_new(json_object_get(targets, "items"), "enum", names);
+    return verdicts;
 }
 
 /* Moves the names that are `wanted` to a new list. */

@@ -8,7 +8,7 @@
 enum { MAX_CONFIDENCE = 10 };
 
 /* The schema of a list of verdicts as a model writes them. Takes over the targets' names. */
-json_t *verdicts_shape(json_t *names);
+json_t *verdicts_shape(json_t *names, bool is_local);
 /* From a reply's entry, most confident first: {"targets", "verdict", "confidence", "suspects",
  * "title", "comment", "finding", "engine_score"}. An entry with no `verdicts` is itself the only
  * one, as in version 0.1.0. NULL if it is malformed. */

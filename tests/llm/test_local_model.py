@@ -9,7 +9,7 @@ import support
 
 @pytest.mark.long
 @support.needs_shared
-@pytest.mark.skipif(not shutil.which("micromamba"), reason="llama.cpp comes through micromamba")
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="Ollama comes through micromamba")
 def test_a_real_small_model_goes_through_every_stage(tmp_path):
     command = [Path(__file__).with_name("local_campaign.sh")]
     command += ["--offline", "--rfc-dir", support.SHARED / "data/rfc"]

@@ -1,12 +1,13 @@
 """What prompts show, and what they spare."""
 
+import json
 import re
 import tempfile
 from pathlib import Path
 
 import jsonschema
 import pytest
-from llm.fakes import SPEC, completion, extracted, generated, ids_in, message
+from llm.fakes import SPEC, completion, extracted, generated, ids_in, message, two_cases
 from support import SHARED, needs_shared, read_lines, write_lines
 
 NOTHING = {"constraints": []}
@@ -149,27 +150,39 @@ def test_prompts_differ_only_from_their_sections_on(cc, serve, tmp_path):
     assert "## Reply" in shared and all(p.endswith(".\n") for p in server.prompts)
 
 
-@pytest.mark.parametrize(("provider", "ids"), [("llama.cpp", ["C1"]), ("openai", None)])
-def test_only_a_local_model_is_held_to_its_batchs_ids(cc, serve, tmp_path, provider, ids):
+def reply_schema(cc, serve, tmp_path, provider, driver="smtp"):
     write_lines(tmp_path / "c.jsonl", [{"id": "C1", "section": "1", "sentence": "A rule."}])
-    server = serve(lambda request: completion(generated(request.prompt)))
-    cc("generate", "c.jsonl", "--driver", "smtp", "--out", "cases.jsonl", *server.options(provider))
-    schema = server.requests[0].json["response_format"]["json_schema"]["schema"]
-    assert schema["properties"]["constraints"]["items"]["properties"]["id"].get("enum") == ids
+    server = serve(lambda _: completion({"constraints": [{"id": "C1", "cases": []}]}))
+    cc("generate", "c.jsonl", "--driver", driver, "--out", "out", *server.options(provider))
+    return server.requests[0].json["response_format"]["json_schema"]["schema"]
+
+
+@pytest.mark.parametrize("provider", ["llama.cpp", "openai"])
+def test_only_a_local_model_is_held_to_its_batchs_ids(cc, serve, tmp_path, provider):
+    fits = jsonschema.Draft202012Validator(reply_schema(cc, serve, tmp_path, provider)).is_valid
+    assert fits({"constraints": [{"id": "C1", "cases": []}]})
+    assert fits({"constraints": [{"id": "C2", "cases": []}]}) == (provider == "openai")
 
 
 def test_a_local_model_can_write_conditions_but_invent_no_field(cc, serve, tmp_path):
-    write_lines(tmp_path / "c.jsonl", [{"id": "C1", "section": "1", "sentence": "A rule."}])
-    server = serve(lambda request: completion(generated(request.prompt)))
-    cc("generate", "c.jsonl", "--driver", "smtp", "--out", "out", *server.options("llama.cpp"))
-    schema = server.requests[0].json["response_format"]["json_schema"]["schema"]
-    case = schema["properties"]["constraints"]["items"]["properties"]["cases"]["items"]
-    fits = jsonschema.Draft202012Validator(case["properties"]["expect"]).is_valid
+    validator = jsonschema.Draft202012Validator(reply_schema(cc, serve, tmp_path, "llama.cpp"))
+
+    def fits(*expect):
+        case = two_cases("a")[0] | {"expect": list(expect), "level": "MUST"}
+        return validator.is_valid({"constraints": [{"id": "C1", "cases": [case]}]})
+
     assert fits(
-        [{"code": {"min": 500}, "replies": [["250 OK"], {"has": "a"}]}, {"outcome": "closed"}]
+        {"code": {"min": 500}, "replies": [["250 OK"], {"has": "a"}]}, {"outcome": "closed"}
     )
-    assert fits([{"replies": {"every": {"has": "250"}}}])
-    assert not fits([{"replies": [{"colour": 1}]}])
+    assert fits({"replies": {"every": {"has": "250"}}})
+    assert not fits({"replies": [{"colour": 1}]})
+    assert not fits({"code": {"min": {}}})
+
+
+def test_a_local_servers_schema_has_each_part_once(cc, serve, tmp_path):
+    """Ollama dies on the grammar of a schema that is spelled out in full."""
+    text = json.dumps(reply_schema(cc, serve, tmp_path, "vllm"))
+    assert text.count('"lacks"') == text.count('"repeat": {') == 1
 
 
 @pytest.mark.parametrize(
