@@ -4,14 +4,19 @@ The argument is a file with a line for each zone: a port, a folder that holds th
 the origin. Each zone has a port and a server of its own, since a chain of many authorities is slow.
 """
 
+import gc
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from twisted.internet import reactor
-from twisted.names import authority, dns, server
-from twisted.python import log
+# These halve the time to start. Loading leaves little garbage, and TLS is optional in Twisted.
+gc.disable()
+sys.modules["OpenSSL"] = None  # type: ignore[assignment]
+
+from twisted.internet import reactor  # noqa: E402
+from twisted.names import authority, dns, server  # noqa: E402
+from twisted.python import log  # noqa: E402
 
 
 def serve(port: int, folder: Path, origin: str) -> None:
@@ -28,9 +33,12 @@ def serve(port: int, folder: Path, origin: str) -> None:
     reactor.listenTCP(port, factory, interface="127.0.0.1")
 
 
-log.startLogging(sys.stderr, setStdout=False)
 for line in Path(sys.argv[1]).read_text().splitlines():
     port, folder, origin = line.split(" ")
     serve(int(port), Path(folder), origin)
+# Not before, or it would write three lines for each port.
+log.startLogging(sys.stderr, setStdout=False)
+gc.freeze()
+gc.enable()
 print("all zones read", flush=True)
 reactor.run()
