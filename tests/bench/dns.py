@@ -22,18 +22,22 @@ def questions(count):
     return [f"{'www' if n % 2 else f'missing{n}'}.example.test." for n in range(count)]
 
 
-def our_rate(names, per_case):
+def write_suite(path, names, per_case):
     # `targets up` serves the first control's zone to dnsperf, so both ask of the same one.
     control = json.loads((ROOT / "drivers" / "dns" / "controls.json").read_text())[0]
     setup = {"driver": "dns", "origin": control["origin"], "zone": control["zone"]}
     queries = [{"name": name, "type": "A"} for name in names]
-    cases = [
-        {"test_id": first, **setup, "queries": queries[first : first + per_case]}
-        for first in range(0, len(queries), per_case)
-    ]
-    record = timed_run(cases, targets=["nsd"])
-    assert record["counts"]["outcomes"]["answered"] == len(cases)
-    return len(names) / record["timings"]["cases"]
+    with path.open("w") as suite:
+        for first in range(0, len(queries), per_case):
+            case = {"test_id": first, **setup, "queries": queries[first : first + per_case]}
+            print(json.dumps(case), file=suite)
+    return path
+
+
+def our_rate(suite, queries):
+    record = timed_run(suite, targets=["nsd"])
+    assert record["counts"]["outcomes"]["answered"] == record["counts"]["cases"]
+    return queries / record["timings"]["cases"]
 
 
 def dnsperf_rate(names):
@@ -49,7 +53,12 @@ def dnsperf_rate(names):
 
 def beside_dnsperf(count, rounds):
     names = questions(count)
-    rates = [(dnsperf_rate(names), our_rate(names, 100), our_rate(names, 1)) for _ in range(rounds)]
+    with tempfile.TemporaryDirectory() as folder:
+        suites = [write_suite(Path(folder, f"{size}.jsonl"), names, size) for size in (100, 1)]
+        rates = [
+            (dnsperf_rate(names), *(our_rate(suite, count) for suite in suites))
+            for _ in range(rounds)
+        ]
     peer, hundreds, singles = zip(*rates, strict=True)
     row("DNS on nsd, one zone, 100 queries a case, dnsperf", hundreds, peer, "/s")
     row("  one query a case", singles, peer, "/s")
@@ -97,11 +106,12 @@ def beside_isolate(count, sample_size, rounds):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--cases", type=int, default=12673, help="of Ferret's valid set")
 parser.add_argument("--sample", type=int, default=30, help="cases to run with --isolate")
-parser.add_argument("--queries", type=int, default=300_000)
+parser.add_argument("--queries", type=int, default=200_000)
+parser.add_argument("--only-dnsperf", action="store_true", help="leave Ferret's cases out")
 parser.add_argument("--rounds", type=int, default=3)
 options = parser.parse_args()
 beside_dnsperf(options.queries, options.rounds)
-if FERRET.is_dir():
-    beside_isolate(options.cases, options.sample, options.rounds)
-else:
+if not FERRET.is_dir():
     print(f"Ferret's cases are not in {FERRET}, so that benchmark is left out.")
+elif not options.only_dnsperf:
+    beside_isolate(options.cases, options.sample, options.rounds)
