@@ -175,8 +175,24 @@ static bool collect_object(json_reader *reader, failure *why)
     return true;
 }
 
+static bool collect_line(json_reader *reader, failure *why)
+{
+    buffer *text = &reader->text;
+    ssize_t size = getline(&text->data, &text->capacity, reader->file);
+    reader->ended = size < 0;
+    if (reader->ended)
+        return feof(reader->file) || bad_input(why, "%s: %s", reader->path, strerror(errno));
+    reader->closed = text->data[size - 1] == '\n';
+    buffer_resize(text, (size_t)size - reader->closed);
+    reader->line = reader->next_line++;
+    reader->count++;
+    return true;
+}
+
 static bool advance(json_reader *reader, failure *why)
 {
+    if (reader->by_lines)
+        return collect_line(reader, why);
     if (!reader->ended && !find_object(reader, why))
         return false;
     if (reader->ended)

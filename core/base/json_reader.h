@@ -12,6 +12,7 @@ typedef struct {
     char *path;
     FILE *file;
     size_t max_size; /* of one object */
+    bool by_lines;   /* the file is known to have one object on each line, which is quicker */
     /* If set, the object's array under this key keeps only its first `most_listed` elements. */
     const char *abridged_key;
     size_t most_listed;

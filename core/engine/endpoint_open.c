@@ -110,7 +110,7 @@ conduit *endpoint_run(porter *via, conduit_user user, const command *wanted)
         return &self->conduit;
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    self->socket = (lent_socket){ends[0], AF_UNIX, SOCK_STREAM, 0};
+    self->socket = (lent_socket){.fd = ends[0], .family = AF_UNIX, .type = SOCK_STREAM};
     command wired = *wanted;
     wired.input = wired.output = ends[1];
     failure why;
@@ -125,7 +125,8 @@ conduit *endpoint_run(porter *via, conduit_user user, const command *wanted)
 conduit *endpoint_share(porter *via, conduit_user user, int fd)
 {
     endpoint *self = endpoint_new(via, user, CC_STREAM);
-    self->socket = (lent_socket){fcntl(fd, F_DUPFD_CLOEXEC, 0), AF_UNIX, SOCK_STREAM, 0};
+    self->socket =
+        (lent_socket){.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0), .family = AF_UNIX, .type = SOCK_STREAM};
     if (self->socket.fd >= 0)
         endpoint_begin(self, ENDPOINT_CONNECTING, 0);
     else

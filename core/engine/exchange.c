@@ -118,7 +118,7 @@ static void read_written(cc_exchange *exchange)
 /* A rule about a feature binds only a target that offered it. */
 static void check_offer(cc_exchange *exchange)
 {
-    const json_t *offer = json_object_get(exchange->order.plan->test_case, "if_offered");
+    const json_t *offer = exchange->order.plan->offer;
     if (offer)
         read_written(exchange);
     if (!offer || !outcome_is_compared(exchange->outcome) ||

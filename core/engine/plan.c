@@ -228,6 +228,7 @@ static cc_plan *prepare(const driver *owner, json_t *test_case, numbering *numbe
     *plan = (cc_plan){.driver = owner,
                       .test_case = json_incref(test_case),
                       .expect = json_incref(json_object_get(test_case, "expect")),
+                      .offer = json_incref(json_object_get(test_case, "if_offered")),
                       .lot_name = "",
                       .numbers = numbers,
                       .series = numbers ? numbers->series : 0,
@@ -366,6 +367,7 @@ void plan_free(cc_plan *plan)
         return;
     json_decref(plan->test_case);
     json_decref(plan->expect);
+    json_decref(plan->offer);
     json_decref(plan->needs);
     json_decref(plan->assumes);
     site_free(&plan->setup);

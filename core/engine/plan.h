@@ -13,6 +13,7 @@ struct cc_plan {
     json_t *test_case;
     const void *prepared;
     json_t *expect; /* the case's own or the driver's; or NULL */
+    json_t *offer;  /* the case's `if_offered`; or NULL */
     json_t *needs;  /* feature names; or NULL */
     site_setup setup;
     const char *lot_name; /* NULL if the case needs a server of its own */

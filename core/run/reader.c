@@ -118,6 +118,7 @@ bool run_reader_next(run_reader *reader, job **next, failure *why)
         reader->cases.count == record->counts.cases)
         return true;
     run_place place = {ftell(reader->cases.file), reader->results_used};
+    reader->cases.by_lines = reader->checked;
     if (!json_reader_skip(&reader->cases, why))
         return false;
     if (reader->cases.ended)

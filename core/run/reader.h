@@ -10,7 +10,7 @@ typedef struct {
     /* Set these after opening. */
     numbering *numbers;   /* NULL prepares cases as they are written */
     list *prepared;       /* optional: the first cases' plans, which it takes over one by one */
-    bool checked;         /* this process has just validated the cases */
+    bool checked;         /* this process has just validated and written the cases */
     bool without_results; /* gives bare cases from then on */
 
     json_reader cases, results;

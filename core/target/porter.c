@@ -2,11 +2,11 @@
 
 #include "base/doorbell.h"
 #include "base/memory.h"
+#include "target/sockets.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct errand {
     struct errand *next;
@@ -81,20 +81,13 @@ static errand *take_finished(struct errands *all)
     return finished;
 }
 
-static void drop_spare_sockets(porter *self)
-{
-    for (size_t kind = 0; kind < SOCKET_KINDS; kind++)
-        while (self->spare[kind].count)
-            close(self->spare[kind].fds[--self->spare[kind].count]);
-}
-
 static void report_errands(void *context)
 {
     porter *self = context;
     for (errand *finished; (finished = take_finished(self->errands)); errand_free(finished)) {
         if (finished->lost != self->lost) {
             self->generation++;
-            drop_spare_sockets(self);
+            sockets_drop_spares(self);
         }
         self->lost = finished->lost;
         self->errands->reviving &= !finished->revives;
@@ -187,7 +180,7 @@ void porter_free(porter *self)
         after = next->next;
         errand_free(next);
     }
-    drop_spare_sockets(self);
+    sockets_drop_spares(self);
     doorbell_close(&all->bell);
     pthread_cond_destroy(&all->given);
     pthread_mutex_destroy(&all->lock);

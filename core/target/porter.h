@@ -11,6 +11,13 @@
 enum { SOCKET_KINDS = 4, MAX_SPARE_SOCKETS = 256 };
 
 typedef struct {
+    int fd;
+    int family, type;
+    unsigned generation;  /* the porter's, or 0 if the socket cannot be used again */
+    struct event *anchor; /* for sockets.c; or NULL */
+} lent_socket;
+
+typedef struct {
     container *box; /* the loop may read its description, and its scratch folder unless `lost` */
     struct event_base *base;
     bool lost;           /* the container is gone, until it is revived */
@@ -19,7 +26,7 @@ typedef struct {
 
     /* For sockets.c. */
     struct {
-        int fds[MAX_SPARE_SOCKETS];
+        lent_socket sockets[MAX_SPARE_SOCKETS];
         size_t count;
     } spare[SOCKET_KINDS];
     struct socket_claim *first_claim, *last_claim, *asked_for;

@@ -33,12 +33,32 @@ static message *request_for(const porter *via, const socket_claim *claim)
     return request;
 }
 
-static void keep_spare(porter *via, size_t kind, int fd)
+static void discard(const lent_socket *socket)
 {
+    if (socket->anchor)
+        event_free(socket->anchor);
+    close(socket->fd);
+}
+
+static void keep_spare(porter *via, lent_socket socket)
+{
+    size_t kind = kind_of(socket.family, socket.type);
     if (via->spare[kind].count < MAX_SPARE_SOCKETS)
-        via->spare[kind].fds[via->spare[kind].count++] = fd;
+        via->spare[kind].sockets[via->spare[kind].count++] = socket;
     else
-        close(fd);
+        discard(&socket);
+}
+
+void sockets_drop_spares(porter *via)
+{
+    for (size_t kind = 0; kind < SOCKET_KINDS; kind++)
+        while (via->spare[kind].count)
+            discard(&via->spare[kind].sockets[--via->spare[kind].count]);
+}
+
+static lent_socket socket_for(const porter *via, const socket_claim *claim, int fd)
+{
+    return (lent_socket){fd, claim->family, claim->type, via->generation, NULL};
 }
 
 static void unlink_claim(porter *via, socket_claim *claim)
@@ -52,11 +72,10 @@ static void unlink_claim(porter *via, socket_claim *claim)
     claim->waiting = false;
 }
 
-static void grant(porter *via, socket_claim *claim, int fd, const failure *why)
+static void grant(porter *via, socket_claim *claim, lent_socket socket, const failure *why)
 {
     unlink_claim(via, claim);
-    claim->grant(claim->context, (lent_socket){fd, claim->family, claim->type, via->generation},
-                 why);
+    claim->grant(claim->context, socket, why);
 }
 
 static void on_reply(void *context, message *reply, const failure *why);
@@ -70,9 +89,9 @@ static void grant_claims(porter *via)
     for (socket_claim *first; !via->asking && (first = via->first_claim);) {
         size_t kind = kind_of(first->family, first->type);
         if (first->family == AF_UNSPEC) {
-            grant(via, first, -1, NULL);
+            grant(via, first, socket_for(via, first, -1), NULL);
         } else if (first->family != AF_UNIX && !first->listens && via->spare[kind].count) {
-            grant(via, first, via->spare[kind].fds[--via->spare[kind].count], NULL);
+            grant(via, first, via->spare[kind].sockets[--via->spare[kind].count], NULL);
         } else {
             via->asking = true;
             via->asked_for = first;
@@ -99,10 +118,11 @@ static void on_reply(void *context, message *reply, const failure *why)
          i++)
         setsockopt(reply->descriptors[i], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     while (claim && !why && reply->descriptor_count > 1)
-        keep_spare(via, kind_of(claim->family, claim->type),
-                   reply->descriptors[--reply->descriptor_count]);
+        keep_spare(via, socket_for(via, claim, reply->descriptors[--reply->descriptor_count]));
     if (claim)
-        grant(via, claim, why ? -1 : reply->descriptors[--reply->descriptor_count], why);
+        grant(via, claim,
+              socket_for(via, claim, why ? -1 : reply->descriptors[--reply->descriptor_count]),
+              why);
     via->asking = false;
     grant_claims(via);
 }
@@ -132,14 +152,37 @@ static bool dissolve(const lent_socket *lent)
     return lent->type == SOCK_STREAM || (recv(lent->fd, &stale, 1, 0) < 0 && errno == EAGAIN);
 }
 
+/* One that was on its way while the socket was dissolved would wake the loop again and again. */
+static void drop_late_datagram(evutil_socket_t fd, short events, void *context)
+{
+    (void)events;
+    const porter *via = context;
+    for (size_t kind = 0; kind < SOCKET_KINDS; kind++)
+        for (size_t i = 0; i < via->spare[kind].count; i++)
+            if (via->spare[kind].sockets[i].fd == fd)
+                recv(fd, &(char){0}, 1, 0);
+}
+
+/* The loop tells the kernel only of a descriptor's first and last event, so one that stays saves
+ * two system calls a case. A stream cannot have one: it counts as readable while unconnected. */
+static lent_socket anchored(porter *via, lent_socket socket)
+{
+    if (socket.type == SOCK_DGRAM && !socket.anchor) {
+        socket.anchor =
+            event_new(via->base, socket.fd, EV_READ | EV_PERSIST, drop_late_datagram, via);
+        event_add(socket.anchor, NULL);
+    }
+    return socket;
+}
+
 void socket_return(porter *via, lent_socket *lent)
 {
     if (lent->fd < 0)
         return;
     if (lent->family != AF_UNIX && dissolve(lent) && lent->generation == via->generation)
-        keep_spare(via, kind_of(lent->family, lent->type), lent->fd);
+        keep_spare(via, anchored(via, *lent));
     else
-        close(lent->fd);
+        discard(lent);
     lent->fd = -1;
 }
 

@@ -4,12 +4,6 @@
 
 #include "target/porter.h"
 
-typedef struct {
-    int fd;
-    int family, type;
-    unsigned generation; /* the porter's, or 0 if the socket cannot be used again */
-} lent_socket;
-
 /* With a `why`, there is no socket. */
 typedef void (*socket_granter)(void *context, lent_socket socket, const failure *why);
 
@@ -34,6 +28,9 @@ void socket_claim_drop(porter *via, socket_claim *claim);
 bool socket_bind(lent_socket *socket, const socket_address *address);
 /* A connection is reset, which leaves no port in TIME_WAIT. */
 void socket_return(porter *via, lent_socket *lent);
+
+/* For the porter. */
+void sockets_drop_spares(porter *via);
 
 /* An errand that only shows whether the container still answers. */
 void sockets_ask_for_none(porter *via, errand_taker take, void *context);

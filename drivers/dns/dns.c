@@ -5,9 +5,7 @@
 #include "embedded.h"
 #include "exchange.h"
 #include "mutate.h"
-
-#include <inttypes.h>
-#include <stdio.h>
+#include "study.h"
 
 static void set_up(cc_plan *plan, const zone_setup *setup)
 {
@@ -76,17 +74,15 @@ static const void *prepare(cc_plan *plan, const cc_value *given)
     test->origin = kept_name(plan, &origin, ESCAPE_SPECIALS);
     zone_setup setup = {.origin = kept_name(plan, &origin, ESCAPE_ALL_PUNCTUATION),
                         .zone = host->bytes(plan, host->member(given, "zone"))};
-    test->zone = zone_traits_of(setup.zone);
-    uint64_t hash = digest_with(digest_with(EMPTY_DIGEST, setup.origin), setup.zone);
-    if (!encode_queries(plan, host->member(given, "queries"), hash, test))
+    zone_study study = study_zone(plan, &setup);
+    test->zone = study.traits;
+    if (!encode_queries(plan, host->member(given, "queries"), study.hash, test))
         return NULL;
 
-    char fingerprint[sizeof "0123456789abcdef"];
-    snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, hash);
-    host->rewrite_key(plan, fingerprint);
-    test->renaming = rename_case(plan, &setup, test->queries, test->query_count);
+    host->rewrite_key(plan, study.fingerprint);
+    test->renaming = rename_case(plan, &setup, study.names, test->queries, test->query_count);
     /* A zone under its own name shares a server only with cases that have the very same zone. */
-    const char *group = test->renaming.size > 0 ? test->zone.family : fingerprint;
+    const char *group = test->renaming.size > 0 ? test->zone.family : study.fingerprint;
     host->share_with(plan, has_undecodable_query(test) ? NULL : group);
     set_up(plan, &setup);
     assume_features(plan, test);

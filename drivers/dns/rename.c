@@ -16,11 +16,7 @@ static const char *const WITH_NAMES_AS_DATA[] = {"CNAME", "DNAME", "MX",      "N
 typedef struct {
     cc_bytes tail;  /* of the origin, from its pivot on */
     cc_bytes label; /* the pivot */
-    bool unsafe;
-    bool lifts_labels;  /* a DNAME can make a lower label the pivot */
-    bool looks_private; /* some label, at any depth */
-    bool *ends_renamed; /* for each octet of the zone: a name to rename ends with it */
-    bool *queries_renamed;
+    zone_names names;
 } survey;
 
 static bool is_private_initial(uint8_t octet)
@@ -30,8 +26,9 @@ static bool is_private_initial(uint8_t octet)
 
 static bool contains(cc_bytes text, cc_bytes word)
 {
+    enum { CASE_BIT = 'a' - 'A' };
     for (size_t at = 0; at + word.size <= text.size; at++)
-        if (tolower(text.data[at]) == tolower(word.data[0]) &&
+        if ((text.data[at] | CASE_BIT) == (word.data[0] | CASE_BIT) &&
             same_but_for_case((cc_bytes){text.data + at, word.size}, word))
             return true;
     return false;
@@ -49,15 +46,16 @@ static cc_bytes tail_of(survey *found, cc_bytes name)
     }
     /* An escape could hide a letter of the pivot, or the dot before it. */
     size_t checked = start >= 2 ? start - 2 : 0;
-    found->unsafe |= memchr(name.data + checked, '\\', name.size - checked) != NULL;
+    found->names.unsafe |= memchr(name.data + checked, '\\', name.size - checked) != NULL;
     return length < RENAMED_LETTERS ? (cc_bytes){0} : rest_from(name, start);
 }
 
 static void note_labels(survey *found, cc_bytes name)
 {
     for (size_t at = 0; at < name.size; at++)
-        found->looks_private |= name.data[at] == '\\' || ((at == 0 || name.data[at - 1] == '.') &&
-                                                          is_private_initial(name.data[at]));
+        found->names.looks_private |=
+            name.data[at] == '\\' ||
+            ((at == 0 || name.data[at - 1] == '.') && is_private_initial(name.data[at]));
 }
 
 static bool is_under_pivot(survey *found, cc_bytes name)
@@ -66,17 +64,17 @@ static bool is_under_pivot(survey *found, cc_bytes name)
     if (same_but_for_case(tail, found->tail))
         return true;
     /* It might lie in another case's zone. */
-    found->unsafe |= tail.size > 0 && is_private_initial(tail.data[0]);
+    found->names.unsafe |= tail.size > 0 && is_private_initial(tail.data[0]);
     return false;
 }
 
 /* A name with no pivot, such as the root, can be completed by labels that stand elsewhere. */
 static void note_short_name(survey *found, const zone_item *item)
 {
-    found->unsafe |= word_is(item->type, "$ORIGIN");
+    found->names.unsafe |= word_is(item->type, "$ORIGIN");
     if (word_is(item->type, "DNAME")) {
-        found->lifts_labels = true;
-        found->unsafe |= contains(found->tail, item->text);
+        found->names.lifts_labels = true;
+        found->names.unsafe |= contains(found->tail, item->text);
     }
 }
 
@@ -90,19 +88,20 @@ static bool item_is_renamed(survey *found, const zone_item *item)
 {
     cc_bytes text = item->text;
     /* These bring in names, or hashes of names, that the text does not show. */
-    found->unsafe |= (word_is(text, "\\#") && !is_private_type(item->type)) ||
-                     word_is(text, "$INCLUDE") || word_is(text, "$GENERATE") ||
-                     word_is(text, "NSEC3");
+    found->names.unsafe |= (word_is(text, "\\#") && !is_private_type(item->type)) ||
+                           word_is(text, "$INCLUDE") || word_is(text, "$GENERATE") ||
+                           word_is(text, "NSEC3");
     note_labels(found, text);
     bool is_name = item->kind == ITEM_OWNER ||
                    (item->kind == ITEM_DATA && word_is_among(item->type, WITH_NAMES_AS_DATA));
     if (!is_name || text.data[text.size - 1] != '.') {
-        found->unsafe |=
+        found->names.unsafe |=
             contains(text, found->label) || (is_name && memchr(text.data, '"', text.size));
         return false;
     }
     /* A server that takes an empty label may run the rest together, past mapping back. */
-    found->unsafe |= memmem(text.data, text.size, "..", 2) || (text.size > 1 && *text.data == '.');
+    found->names.unsafe |=
+        memmem(text.data, text.size, "..", 2) || (text.size > 1 && *text.data == '.');
     if (tail_of(found, text).size == 0)
         note_short_name(found, item);
     return is_under_pivot(found, text);
@@ -111,12 +110,12 @@ static bool item_is_renamed(survey *found, const zone_item *item)
 static bool query_is_renamed(survey *found, const query *asked)
 {
     if (!asked->name) {
-        found->unsafe = true;
+        found->names.unsafe = true;
         return false;
     }
     /* Only the question is renamed. */
     cc_bytes behind = rest_from(asked->message, HEADER_SIZE + asked->name_size);
-    found->unsafe |= contains(behind, found->label);
+    found->names.unsafe |= contains(behind, found->label);
     note_labels(found, asked->says.name);
     return is_under_pivot(found, asked->says.name);
 }
@@ -124,14 +123,14 @@ static bool query_is_renamed(survey *found, const query *asked)
 static survey survey_origin(cc_bytes origin)
 {
     /* Servers spell escapes each in its own way, so a log line might not name the zone. */
-    survey found = {.unsafe = memchr(origin.data, '\\', origin.size) != NULL};
+    survey found = {.names.unsafe = memchr(origin.data, '\\', origin.size) != NULL};
     found.label = found.tail = tail_of(&found, origin);
     found.label.size = 0;
     while (found.label.size < found.tail.size && isalpha(found.tail.data[found.label.size]))
         found.label.size++;
-    found.unsafe |= found.label.size < RENAMED_LETTERS ||
-                    found.tail.data[found.label.size] != '.' ||
-                    word_is_among(found.label, SPECIAL_USE);
+    found.names.unsafe |= found.label.size < RENAMED_LETTERS ||
+                          found.tail.data[found.label.size] != '.' ||
+                          word_is_among(found.label, SPECIAL_USE);
     return found;
 }
 
@@ -165,15 +164,23 @@ static void overwrite(uint8_t *name_end, const survey *found, const renaming *ch
     replace_letters(name_end - found->tail.size, chosen->renamed);
 }
 
-static bool is_safe(survey *found, cc_bytes zone, const query *queries, size_t query_count)
+zone_names zone_names_of(const zone_setup *setup, bool *marks)
 {
-    zone_reader scan = {.zone = zone};
+    survey found = survey_origin(setup->origin);
+    zone_reader scan = {.zone = setup->zone};
     zone_item item;
-    while (!found->unsafe && zone_next(&scan, &item))
-        found->ends_renamed[scan.at - 1] = item_is_renamed(found, &item);
-    for (size_t i = 0; i < query_count && !found->unsafe; i++)
-        found->queries_renamed[i] = query_is_renamed(found, &queries[i]);
-    return !found->unsafe && !scan.unbalanced && !(found->lifts_labels && found->looks_private);
+    while (!found.names.unsafe && zone_next(&scan, &item))
+        marks[scan.at - 1] = item_is_renamed(&found, &item);
+    found.names.unsafe |= scan.unbalanced;
+    found.names.ends_renamed = marks;
+    return found.names;
+}
+
+static bool is_safe(survey *found, const query *queries, size_t query_count, bool *renamed)
+{
+    for (size_t i = 0; i < query_count && !found->names.unsafe; i++)
+        renamed[i] = query_is_renamed(found, &queries[i]);
+    return !found->names.unsafe && !(found->names.lifts_labels && found->names.looks_private);
 }
 
 /* Mapping back would also change a label that the case already has. */
@@ -185,13 +192,14 @@ static bool is_taken(cc_bytes label, const zone_setup *setup, const query *queri
     return taken;
 }
 
-renaming rename_case(cc_plan *plan, zone_setup *setup, query *queries, size_t query_count)
+renaming rename_case(cc_plan *plan, zone_setup *setup, zone_names names, query *queries,
+                     size_t query_count)
 {
     survey found = survey_origin(setup->origin);
-    found.ends_renamed = host->allocate(plan, setup->zone.size + query_count);
-    found.queries_renamed = found.ends_renamed + setup->zone.size;
+    found.names = names;
+    bool *queries_renamed = host->allocate(plan, query_count);
     unsigned number =
-        is_safe(&found, setup->zone, queries, query_count) ? host->rewrite_number(plan) : 0;
+        is_safe(&found, queries, query_count, queries_renamed) ? host->rewrite_number(plan) : 0;
     if (number == 0)
         return (renaming){0};
     renaming chosen = choose_label(found.label, number);
@@ -201,10 +209,10 @@ renaming rename_case(cc_plan *plan, zone_setup *setup, query *queries, size_t qu
     uint8_t *origin = copy_of(plan, setup->origin), *zone = copy_of(plan, setup->zone);
     overwrite(origin + setup->origin.size, &found, &chosen);
     for (size_t i = 0; i < setup->zone.size; i++)
-        if (found.ends_renamed[i])
+        if (names.ends_renamed[i])
             overwrite(zone + i + 1, &found, &chosen);
     for (size_t i = 0; i < query_count; i++)
-        if (found.queries_renamed[i])
+        if (queries_renamed[i])
             overwrite(queries[i].name + queries[i].name_size, &found, &chosen);
     setup->origin.data = origin;
     setup->zone.data = zone;

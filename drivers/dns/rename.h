@@ -22,8 +22,20 @@ typedef struct {
     cc_bytes zone;
 } zone_setup;
 
+/* What a zone's names say about renaming it. */
+typedef struct {
+    bool unsafe;
+    bool lifts_labels;  /* a DNAME can make a lower label the pivot */
+    bool looks_private; /* some label, at any depth */
+    bool *ends_renamed; /* for each octet of the zone: a name to rename ends with it */
+} zone_names;
+
+/* `marks` is zeroed room for `ends_renamed`. */
+zone_names zone_names_of(const zone_setup *setup, bool *marks);
+
 /* Renames the set-up and the queries, if the engine allows it and it cannot change an answer. */
-renaming rename_case(cc_plan *plan, zone_setup *setup, struct query *queries, size_t query_count);
+renaming rename_case(cc_plan *plan, zone_setup *setup, zone_names names, struct query *queries,
+                     size_t query_count);
 
 /* Maps back a name of a reply, and keeps its letter case. */
 void rename_back(const renaming *used, uint8_t *name);

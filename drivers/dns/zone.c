@@ -73,7 +73,8 @@ bool zone_next(zone_reader *scan, zone_item *item)
 
 bool word_is_among(cc_bytes word, const char *const *words)
 {
-    while (*words && !word_is(word, *words))
+    uint8_t initial = word.size ? lower_case(word.data[0]) : 0;
+    while (*words && !(lower_case((uint8_t) * *words) == initial && word_is(word, *words)))
         words++;
     return *words;
 }
