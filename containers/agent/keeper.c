@@ -91,6 +91,7 @@ _Noreturn void keep_process(message *request)
 
     int control = request->descriptors[START_CONTROL];
     struct pollfd watched[] = {{control, POLLIN, 0}, {signalfd(-1, &child_ended, 0), POLLIN, 0}};
+    bool runs = command > 0;
     while (command > 0 && !watched[0].revents) {
         struct signalfd_siginfo information;
         if (poll(watched, 2, -1) <= 0 || !watched[1].revents ||
@@ -98,8 +99,15 @@ _Noreturn void keep_process(message *request)
             continue;
         int status;
         for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
-            if (ended == command)
+            if (ended == command) {
                 send(control, &status, sizeof status, MSG_NOSIGNAL);
+                runs = false;
+            }
+    }
+    /* Most commands have no children, and this spares them the search of /proc. */
+    if (runs && kill(command, SIGKILL) == 0) {
+        kill(-command, SIGKILL);
+        waitpid(command, NULL, 0);
     }
     kill_descendants();
     _exit(0);
