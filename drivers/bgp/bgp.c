@@ -30,15 +30,22 @@ static void start(cc_exchange *exchange, const void *prepared)
         if (peer_of(id) != MARKER_PEER && !run->lines->nodes.has[peer_of(id)])
             run->sessions[id].stage = DOWN;
     keep_speakers_alive(run);
+    run->began_at = host->now();
     dial_sessions(run);
+}
+
+static node router_at(int table_channel)
+{
+    return table_channel == TABLE_CHANNEL(R2) ? R2 : R3;
 }
 
 static size_t on_data(cc_exchange *exchange, int channel, cc_bytes data)
 {
-    if (channel >= SESSION_COUNT)
-        return 0; /* a table is read whole, once its command has ended */
     state *run = host->state(exchange);
+    if (channel >= SESSION_COUNT)
+        return table_receive(run, router_at(channel), data);
     size_t used = session_receive(run, channel, data);
+    watch_for_stall(run);
     advance(run);
     return used;
 }
@@ -49,8 +56,8 @@ static void on_close(cc_exchange *exchange, int channel, cc_close_reason reason,
     if (channel < SESSION_COUNT) {
         session_closed(run, channel);
         advance(run);
-    } else if (reason == CC_END_OF_STREAM) {
-        table_arrived(run, channel == TABLE_CHANNEL(R2) ? R2 : R3, unused);
+    } else if (reason == CC_END_OF_STREAM && !has_routes_on_request(run)) {
+        table_arrived(run, router_at(channel), unused);
     } else {
         finish_inconclusive(run->exchange, "the target's routes command failed");
     }
@@ -60,7 +67,7 @@ static void on_timer(cc_exchange *exchange, int timer)
 {
     state *run = host->state(exchange);
     if (timer == REDIAL_TIMER) {
-        dial_sessions(run);
+        dial_again(run);
     } else if (timer == KEEPALIVE_TIMER) {
         keep_speakers_alive(run);
     } else if (timer == NUDGE_TIMER) {
@@ -70,6 +77,8 @@ static void on_timer(cc_exchange *exchange, int timer)
         read_tables(run);
     } else if (timer == QUERY_TIMER) {
         await_tables(run);
+    } else if (timer == STALL_TIMER) {
+        on_stall(run);
     } else {
         host->finish(exchange, CC_CLOSED);
     }

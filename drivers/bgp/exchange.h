@@ -9,7 +9,15 @@
 /* Channels from SESSION_COUNT on read the routers' tables. */
 #define TABLE_CHANNEL(router) (SESSION_COUNT + (router)-R2)
 
-enum { REDIAL_TIMER, KEEPALIVE_TIMER, NUDGE_TIMER, WAIT_TIMER, QUERY_TIMER, LOST_TIMER };
+enum {
+    REDIAL_TIMER,
+    KEEPALIVE_TIMER,
+    NUDGE_TIMER,
+    WAIT_TIMER,
+    QUERY_TIMER,
+    STALL_TIMER,
+    LOST_TIMER
+};
 
 typedef enum {
     TO_DIAL,
@@ -60,6 +68,7 @@ typedef struct {
     session sessions[SESSION_COUNT];
     bool undecided[R3 + 1]; /* by node: the router may have read more than it has acted on */
     int dropped_handshakes;
+    uint64_t began_at;
     size_t earlier_cases; /* on the same routers */
     bool is_clean;        /* they are known to have left nothing behind */
     int dirty_looks, redials;
@@ -83,6 +92,9 @@ terms terms_from_router(const state *run, session_id id);
 const cc_value *setting(const state *run, const char *name);
 void send_message(state *run, session_id id, uint8_t type, cc_bytes body);
 void dial_sessions(state *run);
+/* Closes the session, to be dialled again shortly. */
+void redial(state *run, session_id id);
+void dial_again(state *run);
 /* Returns how many bytes it used. */
 size_t session_receive(state *run, session_id id, cc_bytes data);
 void session_closed(state *run, session_id id);
@@ -103,14 +115,21 @@ void note_what_is_awaited(state *run);
 /* table.c */
 /* Whether any session is left by which the case's routes could have come to the router. */
 bool is_reachable(const state *run, node router);
+/* Whether a process that keeps running prints the tables, and not a command. */
+bool has_routes_on_request(const state *run);
 void read_tables(state *run);
 void await_tables(state *run);
+/* Returns how many bytes it used: none, until the table is whole. */
+size_t table_receive(state *run, node router, cc_bytes data);
 void table_arrived(state *run, node router, cc_bytes output);
 void table_clear(table *found);
 
 /* reuse.c */
 /* Gives the case up, so that it runs again on fresh routers. False if these are fresh. */
 bool leave_for_fresh_routers(state *run, const char *reason);
+/* Call it after each dial and each message. */
+void watch_for_stall(state *run);
+void on_stall(state *run);
 /* Once the tables are read before the first turn: goes on, looks again, or gives up. */
 void check_cleanness(state *run);
 

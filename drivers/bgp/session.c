@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { REDIAL_US = 5000, DYING_US = 1000000, REDIALS_WORTH_A_START = 200 };
+enum { REDIAL_STEP_US = 2000, DYING_US = 1000000, REDIALS_WORTH_A_START = 16 };
 enum { HANDSHAKES_AFTER_A_CASE = 12 }; /* that a router may drop while it closes the old sessions */
 enum { OPEN_MESSAGE_ERROR = 2, BAD_PEER_AS = 2, CEASE = 6, CONNECTION_COLLISION = 7 };
 
@@ -95,6 +95,15 @@ void send_message(state *run, session_id id, uint8_t type, cc_bytes body)
     host->send(run->exchange, id, written(&out));
 }
 
+void dial_again(state *run)
+{
+    if (run->redials < REDIALS_WORTH_A_START)
+        run->redials++;
+    else if (leave_for_fresh_routers(run, "a router holds off a peer of an earlier case"))
+        return;
+    dial_sessions(run);
+}
+
 void dial_sessions(state *run)
 {
     for (session_id id = 0; id < SESSION_COUNT; id++)
@@ -102,6 +111,7 @@ void dial_sessions(state *run)
             run->sessions[id].stage = DIALLED;
             host->connect(run->exchange, id, role_of(id), CC_STREAM);
         }
+    watch_for_stall(run);
 }
 
 static void mark_down(state *run, session_id id)
@@ -135,13 +145,11 @@ void session_clear(session *own)
     *own = (session){.stage = TO_DIAL};
 }
 
-static void redial(state *run, session_id id)
+void redial(state *run, session_id id)
 {
     host->close(run->exchange, id);
     session_clear(&run->sessions[id]);
-    if (++run->redials == REDIALS_WORTH_A_START)
-        leave_for_fresh_routers(run, "a router holds off a peer of an earlier case");
-    host->set_timer(run->exchange, REDIAL_TIMER, REDIAL_US);
+    host->set_timer(run->exchange, REDIAL_TIMER, (uint64_t)(run->redials + 1) * REDIAL_STEP_US);
 }
 
 static void shake_hands_again(state *run, session_id id)

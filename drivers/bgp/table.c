@@ -1,4 +1,4 @@
-/* Reads the routers' tables through the target's commands. */
+/* Reads the routers' tables through the target's commands, or its processes that keep running. */
 #include "as_path.h"
 #include "exchange.h"
 
@@ -67,6 +67,23 @@ static void use_tables(state *run)
         check_cleanness(run);
 }
 
+bool has_routes_on_request(const state *run)
+{
+    return host->boolean(setting(run, "routes_on_request"), false);
+}
+
+static void ask_for_table(state *run, node router)
+{
+    const char *name = router == R2 ? "routes-r2" : "routes-r3";
+    int channel = TABLE_CHANNEL(router);
+    if (has_routes_on_request(run)) {
+        host->connect(run->exchange, channel, name, CC_STREAM);
+        host->send(run->exchange, channel, text_bytes("\n"));
+    } else {
+        host->run(run->exchange, channel, name, NULL);
+    }
+}
+
 /* A router clears the routes of a lost session in its own time. So one that has no other source
  * is not asked, and counts as empty. */
 void read_tables(state *run)
@@ -74,12 +91,21 @@ void read_tables(state *run)
     await_tables(run);
     for (node router = R2; router <= R3; router++)
         if (!run->is_clean || is_reachable(run, router)) {
-            host->run(run->exchange, TABLE_CHANNEL(router),
-                      router == R2 ? "routes-r2" : "routes-r3", NULL);
+            ask_for_table(run, router);
             run->tables_awaited++;
         }
     if (run->tables_awaited == 0)
         use_tables(run);
+}
+
+size_t table_receive(state *run, node router, cc_bytes data)
+{
+    bool ends_with_empty_line = data.size > 0 && data.data[data.size - 1] == '\n' &&
+                                (data.size == 1 || data.data[data.size - 2] == '\n');
+    if (!has_routes_on_request(run) || !ends_with_empty_line)
+        return 0;
+    table_arrived(run, router, data);
+    return data.size;
 }
 
 void table_arrived(state *run, node router, cc_bytes output)
@@ -87,6 +113,7 @@ void table_arrived(state *run, node router, cc_bytes output)
     writer text = {0};
     put_bytes(&text, output);
     put_number(&text, 1, '\0');
+    host->close(run->exchange, TABLE_CHANNEL(router));
     char *rest = (char *)text.data;
     table *found = &run->tables[router];
     bool readable = true;

@@ -184,13 +184,13 @@ def test_a_collision_with_the_drivers_dropped_connection_is_no_answer(tmp_path):
 
 
 def test_a_query_that_shows_nothing_is_not_believed(tmp_path):
-    blind = changed_query(tmp_path, 'bash routes "$0" | grep -q 666 || bash routes "$0"')
+    blind = changed_query(tmp_path, "routes | grep -q 666 || routes")
     done = run(tmp_path, [chain("blind", originAS=666)], *blind, targets=["bird"])
     assert done.answers["blind", "bird"]["outcome"] == "inconclusive"
 
 
 def test_a_router_that_dies_is_crashed_with_its_log(tmp_path):
-    script = 'bash routes "$0" | grep -q 666 && birdc -s "$0" down && sleep 10; bash routes "$0"'
+    script = 'routes | grep -q 666 && birdc -s "$0" down && sleep 10; routes'
     cases = [chain("fatal", originAS=666), chain("harmless")]
     done = run(tmp_path, cases, *changed_query(tmp_path, script), targets=["bird"])
     assert done.answers["fatal", "bird"]["outcome"] == "crashed"

@@ -5,7 +5,7 @@ from bgp.topologies import ROUTERS, bundled, chain, changed_query
 from support import bundled_cases, run
 
 # It adds a path that holds the number of the routers' folder, which is new at each start.
-NAMING_THE_START = 'bash routes "$0" | sed "/^203/a 203.0.113.0/24 other ${0//[^0-9]/}"'
+NAMING_THE_START = 'routes | sed "/^203/a 203.0.113.0/24 other ${0//[^0-9]/}"'
 
 
 def starts(done):
@@ -30,7 +30,7 @@ def test_cases_of_one_topology_share_routers_even_after_a_reset(tmp_path):
 
 
 def test_routers_that_hold_an_earlier_cases_route_are_replaced(tmp_path):
-    clinging = 'bash routes "$0"; if [ -e asked ]; then echo "10.0.0.0/8 best 1"; fi; touch asked'
+    clinging = 'routes; if [ -e asked ]; then echo "10.0.0.0/8 best 1"; fi; touch asked'
     cases = [chain("a"), chain("b"), chain("c")]
     done = run(tmp_path, cases, *changed_query(tmp_path, clinging), targets=["bird"])
     assert [answer["prefixes2"] for answer in done.answers.values()] == [["203.0.113.0/24"]] * 3

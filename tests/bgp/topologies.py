@@ -28,10 +28,16 @@ def changed_target(folder, name, file, old, new):
 
 
 def changed_query(folder, script):
-    """One pair of BIRDs at a time, with a script in place of R2's query. $0 is R2's socket."""
-    query = '["bash", "routes", "{{dir}}/r2.sock"]'
-    new = json.dumps(["bash", "-c", script, "{{dir}}/r2.sock"])
-    options = changed_target(folder, "bird", "target.json", query, new)
-    description = options[1] / "target.json"
-    description.write_text(json.dumps(json.loads(description.read_text()) | {"parallel": 1}))
+    """One pair of BIRDs at a time, whose tables are read by commands, R2's by this script.
+    In it `routes` prints the real table, and $0 is the router's socket."""
+    options = changed_target(folder, "bird", "target.json", '"routes_on_request": true, ', "")
+    path = options[1] / "target.json"
+    description = json.loads(path.read_text()) | {"parallel": 1}
+    description["processes"] = [each for each in description["processes"] if "role" not in each]
+    routes = 'routes() { echo | perl routes "$0"; }; '
+    description["commands"] = {
+        "routes-r2": ["bash", "-c", routes + script, "{{dir}}/r2.sock"],
+        "routes-r3": ["bash", "-c", routes + "routes", "{{dir}}/r3.sock"],
+    }
+    path.write_text(json.dumps(description))
     return options
