@@ -7,6 +7,9 @@
 
 enum { BATCH_JOBS = CASES_IN_A_SERIES, BATCH_SIZE = 16 << 20, SPARE_BATCHES = 2 };
 
+/* The lot of all cases that may share a server. It is told from a driver's lot by its address. */
+static const char MIXED[] = "mixed";
+
 typedef struct batch {
     struct batch *next;
     list jobs;
@@ -17,6 +20,7 @@ typedef struct batch {
 typedef struct {
     fleet *fleet;
     const source *source;
+    target_set with_separate_sites;
     batch *oldest, *newest;
     size_t batch_count;
     job *held;         /* the first of the next batch */
@@ -30,18 +34,27 @@ static void lot_free(void *done)
     free(done);
 }
 
-static lot *lot_for(batch *filling, const cc_plan *plan, bool isolate)
+static lot *lot_for(batch *filling, const cc_plan *plan, const char *name)
 {
-    const char *name = isolate ? NULL : plan->lot_name;
     for (size_t i = 0; name && i < filling->lots.count; i++) {
         lot *known = filling->lots.items[i];
-        if (known->name && known->driver == plan->driver && strcmp(known->name, name) == 0)
+        if (known->name && known->driver == plan->driver &&
+            (known->name == MIXED) == (name == MIXED) && strcmp(known->name, name) == 0)
             return known;
     }
     lot *added = allocate(sizeof *added);
     *added = (lot){.name = name, .driver = plan->driver};
     list_add(&filling->lots, added);
     return added;
+}
+
+static void add_to_lot(batch *filling, job *next, const char *name, target_set wanted)
+{
+    if (!wanted)
+        return;
+    lot *shared = lot_for(filling, next->plan, name);
+    list_add(&shared->jobs, next);
+    shared->wanted |= wanted;
 }
 
 static target_set working_targets(fleet *targets)
@@ -51,6 +64,25 @@ static target_set working_targets(fleet *targets)
         if (targets->members[i].runners.count && !fleet_fault(targets, i))
             working |= target_bit(i);
     return working;
+}
+
+static target_set with_separate_sites(const fleet *targets)
+{
+    target_set found = 0;
+    for (size_t i = 0; i < targets->count; i++)
+        if (json_has_text(json_object_get(targets->members[i].target->description, "features"),
+                          "separate_sites"))
+            found |= target_bit(i);
+    return found;
+}
+
+/* Where sites cannot meet, the driver's names for lots need not keep cases apart. */
+static void sort_into_lots(const pass *self, batch *filling, job *next)
+{
+    const char *name = self->fleet->schedule.mode.isolate ? NULL : next->plan->lot_name;
+    target_set mixing = name && !next->plan->setup.settings ? self->with_separate_sites : 0;
+    add_to_lot(filling, next, name, next->wanted & ~mixing);
+    add_to_lot(filling, next, MIXED, next->wanted & mixing);
 }
 
 static bool fill_batch(pass *self, batch *filling, failure *why)
@@ -72,9 +104,7 @@ static bool fill_batch(pass *self, batch *filling, failure *why)
         size += plan_footprint(next->plan);
         next->wanted &= working;
         next->pending_targets = target_set_size(next->wanted);
-        lot *shared = lot_for(filling, next->plan, self->fleet->schedule.mode.isolate);
-        list_add(&shared->jobs, next);
-        shared->wanted |= next->wanted;
+        sort_into_lots(self, filling, next);
     }
     return true;
 }
@@ -155,7 +185,8 @@ static bool advance(pass *self, size_t window, failure *why)
 
 bool pass_run(fleet *targets, run_mode mode, const source *cases, failure *why)
 {
-    pass self = {.fleet = targets, .source = cases};
+    pass self = {
+        .fleet = targets, .source = cases, .with_separate_sites = with_separate_sites(targets)};
     targets->schedule.mode = mode;
     size_t window = most_containers(targets) + SPARE_BATCHES;
     fleet_start(targets);

@@ -84,6 +84,8 @@ static const void *prepare(cc_plan *plan, const cc_value *given)
     /* A zone under its own name shares a server only with cases that have the very same zone. */
     const char *group = test->renaming.size > 0 ? test->zone.family : study.fingerprint;
     host->share_with(plan, has_undecodable_query(test) ? NULL : group);
+    /* The feature "reuse" says that a server cannot read past a message's end. */
+    host->allow_reuse(plan);
     set_up(plan, &setup);
     assume_features(plan, test);
     return test;

@@ -1,6 +1,7 @@
 """A DNS server that does what the first label of a query's name says."""
 
 import contextlib
+import glob
 import socket
 import struct
 import sys
@@ -8,6 +9,7 @@ import threading
 
 ADDRESS = ("127.0.0.1", int(sys.argv[1]))
 REFUSES_ALL = False
+ZONES = len(glob.glob("sites/*"))
 TO_QUESTION = b"\xc0\x0c"
 
 
@@ -53,6 +55,7 @@ def replies_to(query, history=b""):
         b"stray": [reply(flags=0x8405, ident=b"zz"), reply(record())],
         b"silent": [],
         b"history": [reply(record(kind=65280, data=history))],
+        b"zones": [reply(record(ttl=ZONES))],
         b"edns": [reply(record(), more=[opt(0x8040, b"\0\x0a\0\x10" + bytes(range(16)))])],
         b"no-question": [reply(flags=0x8405, asked=b"", more=[opt()])],
         b"bare-denial": [reply(flags=0x8403, asked=b"")],

@@ -109,13 +109,17 @@ def over_tcp(label, **keys):
     return query(label, transport="tcp", **keys)
 
 
-def faulty_target(folder, refuses_all=False):
+def faulty_target(folder, refuses_all=False, **overrides):
     roles = {"server": {"port": "main", "probe": ["stream", "datagram"]}}
-    options = fake_target(folder, "faulty", driver="dns", roles=roles)
+    options = fake_target(folder, "faulty", driver="dns", roles=roles, **overrides)
     server = Path(__file__).with_name("faulty_server.py").read_text()
     server = server.replace("REFUSES_ALL = False", f"REFUSES_ALL = {refuses_all}")
     (folder / "targets" / "faulty" / "fake_server.py").write_text(server)
     return options
+
+
+# An origin with no label of three letters cannot be renamed.
+AS_WRITTEN = [dns_case(f"zone-{n}", f"; {n}\n", "zones.x. A", origin="x.") for n in range(3)]
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +129,7 @@ def done(tmp_path_factory):
         *(dns_case(label, "", query(label)) for label in FAULTS),
         *(dns_case(f"tcp-{label}", "", query(label, transport="tcp")) for label in FAULTS),
         *(dns_case(index, "", sent) for index, (sent, _) in enumerate(ENCODINGS)),
+        *AS_WRITTEN,
         dns_case("room", "", query("oversize", edns=1232)),
         dns_case("service", "", query("service")),
         dns_case("ports", "", query("ports")),
@@ -145,6 +150,15 @@ def done(tmp_path_factory):
 @pytest.fixture(scope="module")
 def answers(done):
     return {test_id: answer for (test_id, _), answer in done.answers.items()}
+
+
+def test_zones_as_written_share_only_a_server_with_separate_sites(done, tmp_path):
+    def zones_loaded(ran):
+        replies = [ran.answers[case["test_id"], "faulty"]["responses"][0] for case in AS_WRITTEN]
+        return [int(reply["answer"][0].split()[1]) for reply in replies]
+
+    separate = run(tmp_path, AS_WRITTEN, *faulty_target(tmp_path, features=["separate_sites"]))
+    assert (zones_loaded(done), zones_loaded(separate)) == ([1, 1, 1], [3, 3, 3])
 
 
 @pytest.mark.parametrize("index", range(len(ENCODINGS)))
