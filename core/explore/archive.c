@@ -289,13 +289,15 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
     corpus_add(
         kept, json_object_get(test_case, "test_id"),
         (kept_case){.place = done->place.of_case,
+                    .parent = parent,
                     .root = is_seed || parent == SIZE_MAX ? index : corpus_at(kept, parent)->root,
                     .wrong = known_wrong(&self->explained, found),
                     .ordinary = archive_ordinary(self, done, found),
+                    .weight = weight,
                     .breeds = is_lively(self, done) &&
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
     if (is_seed && corpus_at(kept, index)->breeds && !archive_has_set_up(self, done->plan) &&
-        done->plan->lot_name && !done->plan->rewritten &&
+        done->plan->lot_name && !*done->plan->lot_name && !done->plan->rewritten &&
         json_object_size(self->set_ups) < MOST_SET_UPS)
         json_object_set_new(self->set_ups, set_up_key(done->plan).text,
                             json_integer((json_int_t)index));

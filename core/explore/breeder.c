@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* A parent is read from the folder, which is worth it only for several mutants. */
-enum { LITTER_SIZE = 4, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
+enum { LITTER_SIZE = 8, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
 
-enum { FIRST_SAMPLED = 128, SAMPLED_ONE_IN = 128 };
+enum { FIRST_SAMPLED = 128, SAMPLED_ONE_IN = 128, CASES_FOR_A_START = 128 };
 
 typedef struct {
     size_t parent;
@@ -43,19 +43,10 @@ static void set_birth(job *made, const birth *from)
     made->free_tag = birth_free;
 }
 
-/* One that its driver could not rewrite to share a server costs a start of every target. */
-static bool is_affordable(breeder *self, const cc_plan *plan)
-{
-    enum { CASES_FOR_A_START = 128 };
-    return self->sender->as_written || !plan->rewrite_key || (plan->rewritten && plan->lot_name) ||
-           roll_one_in(&self->maker.chance, CASES_FOR_A_START);
-}
-
-static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, list *jobs,
+static bool add_mutant(breeder *self, birth *next, const parentage *from, json_t *keys, list *jobs,
                        failure *why)
 {
-    bool is_taken = corpus_at(&self->archive->kept, next->parent)->ordinary;
-    if (!mutator_make(&self->maker, next->parent_input, is_taken, other, &next->made, why))
+    if (!mutator_make(&self->maker, from, &next->made, why))
         return false;
     json_t *input = next->made.input;
     uint64_t hash = input ? hash_input(input) : 0;
@@ -69,7 +60,8 @@ static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, 
     json_decref(input);
     next->made.input = NULL;
     corpus_at(&self->archive->kept, next->parent)->tries++;
-    if (made && !is_affordable(self, made->plan)) {
+    if (made && costs_a_start(self->sender, made->plan) &&
+        !roll_one_in(&self->maker.chance, CASES_FOR_A_START)) {
         job_free(made);
     } else if (made) {
         set_birth(made, next);
@@ -80,6 +72,15 @@ static bool add_mutant(breeder *self, birth *next, json_t *other, json_t *keys, 
     return good;
 }
 
+/* NULL if the folder cannot be read. */
+static json_t *input_at(archive *kept, size_t index, failure *why)
+{
+    json_t *stored = corpus_read(&kept->kept, index, why);
+    json_t *input = stored ? heritable_input(kept->driver, stored) : NULL;
+    json_decref(stored);
+    return input;
+}
+
 static bool add_litter(breeder *self, size_t most_jobs, list *jobs, failure *why)
 {
     archive *kept = self->archive;
@@ -87,21 +88,20 @@ static bool add_litter(breeder *self, size_t most_jobs, list *jobs, failure *why
     size_t tried = kept->book.run->record.counts.tried;
     bool seeds_only = !kept->book.run->record.search.feedback;
     birth next = {.parent = corpus_choose(&kept->kept, chance, tried, seeds_only)};
-    next.parent_case = corpus_read(&kept->kept, next.parent, why);
-    json_t *donor =
-        next.parent_case
-            ? corpus_read(&kept->kept,
-                          corpus_choose(&kept->kept, chance, tried, seeds_only || roll(chance, 4)),
-                          why)
-            : NULL;
-    bool good = donor != NULL;
+    if (!(next.parent_case = corpus_read(&kept->kept, next.parent, why)))
+        return false;
     next.parent_input = heritable_input(kept->driver, next.parent_case);
-    json_t *other = heritable_input(kept->driver, donor), *keys = heritable_keys(next.parent_case);
+    const kept_case *chosen = corpus_at(&kept->kept, next.parent);
+    size_t donor = corpus_choose(&kept->kept, chance, tried, seeds_only || roll(chance, 4));
+    parentage from = {next.parent_input, input_at(kept, donor, why), .readers = chosen->ordinary};
+    bool good = from.other && (chosen->parent == SIZE_MAX ||
+                               (from.grandparent = input_at(kept, chosen->parent, why)));
+    json_t *keys = heritable_keys(next.parent_case);
     for (size_t i = 0; good && i < LITTER_SIZE && jobs->count < most_jobs; i++)
-        good = add_mutant(self, &next, other, keys, jobs, why);
+        good = add_mutant(self, &next, &from, keys, jobs, why);
     json_decref(keys);
-    json_decref(other);
-    json_decref(donor);
+    json_decref(from.other);
+    json_decref(from.grandparent);
     json_decref(next.parent_input);
     json_decref(next.parent_case);
     return good;
@@ -175,8 +175,12 @@ static bool keep(breeder *self, job *done, failure *why)
         return true;
     json_object_set_new(test_case, EXPLORED,
                         json_pack("{sO}", "from", json_object_get(own->parent_case, "test_id")));
-    corpus_at(&kept->kept, own->parent)->finds += kept->book.run->record.search.feedback;
-    return archive_add(kept, done, why);
+    if (!archive_add(kept, done, why))
+        return false;
+    corpus_at(&kept->kept, own->parent)->finds +=
+        kept->book.run->record.search.feedback &&
+        corpus_at(&kept->kept, corpus_size(&kept->kept) - 1)->ordinary;
+    return true;
 }
 
 /* The pass frees the job, so its tag is taken from it. */

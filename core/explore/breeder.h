@@ -23,7 +23,8 @@ typedef struct {
  * if it can think of no more. */
 MUST_CHECK bool breeder_make(breeder *self, size_t count, list *jobs, failure *why);
 /* A server is started with the set-ups of the cases at hand, and again whenever it lacks one. This
- * adds a seed for each set-up, with no tag, so that one start will do for many generations. */
+ * adds a seed for each set-up of the usual lot, with no tag, so that one start will do for many
+ * generations. */
 MUST_CHECK bool breeder_prime(breeder *self, list *jobs, failure *why);
 bool is_breeders(const job *any);
 /* `is_whole` is false for a job that was cut off. */

@@ -6,7 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DRAWS = 64, RIVALS = 2, FIRST_SHARE = 8000, FULL_SHARE = 40000 };
+enum {
+    MOST_DRAWS = 64,
+    RIVAL_SEEDS = 2,
+    RIVAL_MUTANTS = 8,
+    USUAL_WEIGHT = 128,
+    FIRST_SHARE = 8000,
+    FULL_SHARE = 40000
+};
 
 bool corpus_open(corpus *self, const run_folder *run, failure *why)
 {
@@ -59,19 +66,20 @@ json_t *corpus_read(corpus *self, size_t index, failure *why)
     return test_case;
 }
 
-/* A case that targets take leads deeper into them, and only such a target can be accused next. */
+/* A case that targets take leads deeper into them, and only such a target can be accused next. In a
+ * short case, a change is more likely to meet what is new in it. */
 static uint64_t promise_of(const kept_case *one)
 {
-    uint64_t depth = 1 + 4 * target_set_size(one->ordinary);
-    return depth * (1 + one->finds) * 4096 / (64 + one->tries);
+    uint64_t takers = target_set_size(one->ordinary), depth = 1 + 4 * takers * takers;
+    return depth * (4 + one->finds) * (1 << 24) / (64 + one->tries) / (USUAL_WEIGHT + one->weight);
 }
 
 /* The most promising of a few that breed and, if `taken`, that some target takes. SIZE_MAX if the
  * range seems to have none. */
 static size_t best_of(const corpus *self, dice *chance, size_t first, size_t count, bool taken)
 {
-    size_t best = SIZE_MAX;
-    for (size_t draws = 0, rivals = 0; count && rivals < RIVALS && draws < MOST_DRAWS; draws++) {
+    size_t best = SIZE_MAX, most = first ? RIVAL_MUTANTS : RIVAL_SEEDS;
+    for (size_t draws = 0, rivals = 0; count && rivals < most && draws < MOST_DRAWS; draws++) {
         size_t next = first + roll(chance, count);
         const kept_case *one = corpus_at(self, next);
         if (!one->breeds || (taken && !one->ordinary))

@@ -6,9 +6,11 @@
 
 typedef struct {
     long place;                 /* in cases.jsonl */
+    size_t parent;              /* SIZE_MAX if the corpus has none */
     size_t root;                /* the seed that it comes from */
     target_set wrong, ordinary; /* the targets that are charged on it; that take it, and are not */
-    uint32_t tries, finds;      /* of its mutants, and how many of those were kept */
+    uint32_t tries, finds;      /* of its mutants, and how many were kept that some target takes */
+    size_t weight;
     bool breeds;
 } kept_case;
 

@@ -43,3 +43,8 @@ bool dispatch_job(dispatch *self, json_t *test_case, target_set wanted, job **ma
         (*made)->wanted &= wanted;
     return good;
 }
+
+bool costs_a_start(const dispatch *self, const cc_plan *plan)
+{
+    return !self->as_written && plan->rewrite_key && !(plan->rewritten && plan->lot_name);
+}

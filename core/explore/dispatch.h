@@ -23,4 +23,7 @@ json_t *heritable_keys(const json_t *test_case);
 MUST_CHECK bool dispatch_job(dispatch *self, json_t *test_case, target_set wanted, job **made,
                              failure *why);
 
+/* Whether its driver shares servers by rewriting cases, and could not with this one. */
+bool costs_a_start(const dispatch *self, const cc_plan *plan);
+
 #endif

@@ -33,6 +33,7 @@ typedef struct slot {
     deed done;
     size_t parent, size;
     char *change;
+    bool costs_starts;
 } slot;
 
 typedef struct {
@@ -86,7 +87,8 @@ static void vacate(slot *seat)
     seat->change = NULL;
 }
 
-static void offer(inquiries *self, const deed *done, json_t *input, json_t *marks, size_t parent)
+static void offer(inquiries *self, const deed *done, json_t *input, json_t *marks, size_t parent,
+                  bool costs_starts)
 {
     size_t size = json_object_size(marks) * MARK_SIZE +
                   input_weight(self->archive->driver->case_schema, input);
@@ -102,6 +104,7 @@ static void offer(inquiries *self, const deed *done, json_t *input, json_t *mark
     seat->parent = parent;
     seat->size = size;
     seat->change = change;
+    seat->costs_starts = costs_starts;
 }
 
 void inquiries_suspect(inquiries *self, const job *done, const deeds *found, size_t parent,
@@ -109,19 +112,21 @@ void inquiries_suspect(inquiries *self, const job *done, const deeds *found, siz
 {
     const archive *kept = self->archive;
     json_t *input = NULL, *marks = NULL;
+    bool costs_starts = costs_a_start(self->sender, done->plan);
     for (size_t i = 0; i < found->count; i++) {
         deed open = found->all[i];
         /* What follows from a flaw that the parent shows is that flaw again. */
         target_set wrong = corpus_at(&kept->kept, parent)->wrong;
         if (!open.is_stall)
             open.targets = open.needs_others && wrong ? 0 : open.targets & ~wrong;
+        open.is_pursued &= !costs_starts || open.score >= GRAVE_SCORE;
         open.targets = open.is_pursued ? known_unexplained(&kept->explained, &open, NULL) : 0;
         if (open.targets && !input) {
             input = case_input(done->plan->test_case);
             marks = archive_marks(kept, before, input);
         }
         if ((open.targets = known_unexplained(&kept->explained, &open, marks)))
-            offer(self, &open, input, marks, parent);
+            offer(self, &open, input, marks, parent, costs_starts);
     }
     json_decref(input);
     json_decref(marks);
@@ -185,7 +190,8 @@ static bool begin(inquiries *self, slot *seat, failure *why)
     }
     inquiry *begun = allocate(sizeof *begun);
     *begun = (inquiry){seat->done, heritable_keys(stored),
-                       json_pack("[[oo]]", ordinary, json_deep_copy(seat->faulty)), .slot = seat};
+                       json_pack("[[oo]]", ordinary, json_deep_copy(seat->faulty)), .slot = seat,
+                       .costs_starts = seat->costs_starts};
     json_decref(stored);
     begun->pair =
         shrinker_new(kept->driver->case_schema, (freedom){.of_mutant = true}, begun->steps);
@@ -252,7 +258,8 @@ static bool begin_some(inquiries *self, size_t allowance, failure *why)
         seat->is_first = !was_pursued(self, &seat->done, "");
         /* The first inquiry into a deed is likely to explain many that wait. */
         size_t limit = seat->is_first ? FIRST_SHARE * allowance : allowance;
-        if (self->spent + self->open.count * USUAL_TRIALS < limit &&
+        size_t targets = target_set_size(self->archive->live);
+        if (self->spent + self->open.count * USUAL_TRIALS * targets < limit * targets &&
             !has_open_twin(self, &seat->done))
             good = begin(self, seat, why);
     }
@@ -290,11 +297,13 @@ static bool send_round(inquiries *self, inquiry *one, list *jobs, failure *why)
         job *trial = NULL;
         good = dispatch_job(self->sender, test_case, wanted, &trial, why);
         json_decref(test_case);
-        if (trial) {
+        if (trial && !one->costs_starts && costs_a_start(self->sender, trial->plan)) {
+            job_free(trial);
+        } else if (trial) {
             trial->tag = one;
             list_add(jobs, trial);
             one->awaited++;
-            self->spent++;
+            self->spent += target_set_size(wanted);
         }
     }
     one->rounds += one->awaited > 0;
@@ -310,12 +319,15 @@ static void conclude(inquiries *self, inquiry *one)
     seat->attempts++;
     seat->rests_until = self->round + ((size_t)1 << (seat->attempts < LONGEST_REST ? seat->attempts
                                                                                    : LONGEST_REST));
-    if (is_explained(self, one)) {
+    known *explained = &self->archive->explained;
+    one->done.targets = is_explained(self, one)
+                            ? 0
+                            : known_unexplained(explained, &one->done, one->marks) &
+                                  ~known_plainer(explained, &one->done, one->marks);
+    if (!one->done.targets) {
         inquiry_free(one);
         return;
     }
-    known *explained = &self->archive->explained;
-    one->done.targets = known_unexplained(explained, &one->done, one->marks);
     known_add_finding(explained, &one->done, one->marks);
     list_add(&self->ready, one);
 }

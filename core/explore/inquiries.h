@@ -16,6 +16,7 @@ typedef struct {
     shrinker *pair;
     size_t rounds, awaited, steps_marked;
     struct slot *slot;
+    bool costs_starts; /* its mutant did, so its trials may */
 } inquiry;
 
 /* Starts zeroed, but for the first two. */
@@ -24,8 +25,8 @@ typedef struct {
     dispatch *sender;
     list slots;
     json_t *slot_by_key;
-    json_t *pursued; /* the deeds, and the mutants' changes, that have had an inquiry */
-    size_t round, spent;
+    json_t *pursued;     /* the deeds, and the mutants' changes, that have had an inquiry */
+    size_t round, spent; /* the second counts a trial once for each target that gets it */
     list open;
     list ready; /* shrunk, and taken for findings until they are confirmed or not */
 } inquiries;
@@ -34,8 +35,8 @@ typedef struct {
 void inquiries_suspect(inquiries *self, const job *done, const deeds *found, size_t parent,
                        json_t *before);
 /* Adds the next round's trials to `jobs`, each tagged with its inquiry. New inquiries begin while
- * fewer than `allowance` trials were spent, or some times that for a deed that has had none.
- * Without `has_time`, none begins, and the others end where they are. */
+ * fewer than `allowance` trials on all targets were spent, or some times that for a deed that has
+ * had none. Without `has_time`, none begins, and the others end where they are. */
 MUST_CHECK bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *jobs,
                                   failure *why);
 /* Whether a first inquiry is open into something grave, or into anything while nothing is found. */

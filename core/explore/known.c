@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,6 +131,17 @@ static bool shares(const json_t *marks, const json_t *wanted, const char *key)
     return false;
 }
 
+/* What follows a sign that is out of place seldom matters. */
+static bool shares_trigger(const json_t *marks, const json_t *wanted)
+{
+    const char *mark, *trigger = json_text_at(wanted, "trigger", "");
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about)
+        if (!isalnum((unsigned char)*trigger) && *json_text_at(about, "trigger", "") == *trigger)
+            return true;
+    return shares(marks, wanted, "trigger");
+}
+
 /* A whole new line says little about what in it matters, and is likely to hold what an earlier
  * finding has in such a line. */
 static bool gains_line_like(const json_t *marks, const json_t *earlier)
@@ -169,15 +181,21 @@ static bool has_all_lines(const json_t *marks, json_t *earlier)
     return count;
 }
 
-/* There are many ways to leave out the part that a rule asks for. */
-static bool only_loses(const json_t *marks)
+static bool all_begin_with(const json_t *marks, const char *trigger)
 {
     const char *mark;
     json_t *about;
     json_object_foreach ((json_t *)marks, mark, about)
-        if (!starts_with(json_text_at(about, "trigger", ""), "loses"))
+        if (!starts_with(json_text_at(about, "trigger", ""), trigger))
             return false;
     return true;
+}
+
+/* There are many ways to leave out the part that a rule asks for, or to add one that it forbids. */
+static bool both_lose_or_gain(const json_t *one, const json_t *other)
+{
+    return (all_begin_with(one, "loses") && all_begin_with(other, "loses")) ||
+           (all_begin_with(one, "gains") && all_begin_with(other, "gains"));
 }
 
 static bool explains(const entry *earlier, const deed *done, const json_t *marks)
@@ -188,7 +206,7 @@ static bool explains(const entry *earlier, const deed *done, const json_t *marks
     if (!same_deed && (earlier->done.score < done->score || done->is_stall))
         return false;
     if (has_all_lines(marks, earlier->marks) ||
-        (same_deed && done->grouped == BY_RULE && only_loses(marks) && only_loses(earlier->marks)))
+        (same_deed && done->grouped == BY_RULE && both_lose_or_gain(marks, earlier->marks)))
         return true;
     bool same_size = json_object_size(earlier->marks) == json_object_size(marks);
     const char *mark;
@@ -204,7 +222,7 @@ static bool explains(const entry *earlier, const deed *done, const json_t *marks
         bool is_telling = json_is_true(json_object_get(about, "odd")) ||
                           (same_size && json_is_true(json_object_get(about, "named")));
         if (same_deed && done->grouped == BY_RULE
-                ? !shares(marks, about, "trigger")
+                ? !shares_trigger(marks, about)
                 : !json_object_get(marks, mark) || !(same_deed || is_telling))
             return false;
     }
@@ -236,6 +254,20 @@ target_set known_unexplained(const known *self, const deed *done, const json_t *
         if (done->targets & target_bit(i) && !is_explained(self, i, done, marks))
             open |= target_bit(i);
     return open;
+}
+
+target_set known_plainer(const known *self, const deed *done, const json_t *marks)
+{
+    target_set found = 0;
+    for (size_t i = 0; done->grouped == BY_RULE && i < MAX_TARGETS; i++) {
+        for (size_t k = 0; k < self->findings[i].count; k++) {
+            const entry *earlier = self->findings[i].items[k];
+            if (earlier->done.key == done->key &&
+                json_object_size(earlier->marks) < json_object_size(marks))
+                found |= target_bit(i);
+        }
+    }
+    return found;
 }
 
 void known_free(known *self)

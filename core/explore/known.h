@@ -23,6 +23,9 @@ void known_withdraw(known *self, const json_t *marks);
 target_set known_wrong(const known *self, const deeds *found);
 /* The deed's targets for which it is news. Without marks: for which it could be. */
 target_set known_unexplained(const known *self, const deed *done, const json_t *marks);
+/* For a change that is shrunk as far as it goes: the targets that an earlier finding shows to break
+ * the same rule more plainly. */
+target_set known_plainer(const known *self, const deed *done, const json_t *marks);
 void known_free(known *self);
 
 #endif

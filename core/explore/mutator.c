@@ -122,7 +122,7 @@ static void walk(draw *self, spot at, const json_t *earlier)
 typedef struct {
     mutator *mutator;
     dice *chance;
-    json_t *other;
+    const parentage *from;
     bool avoids_repeats;
 } changing;
 
@@ -135,7 +135,8 @@ static json_t *any_element(dice *chance, const json_t *array)
 static json_t *donated(const changing *self, const json_t *schema)
 {
     draw like = {self->chance, .only = schema};
-    walk(&like, (spot){.value = self->other, .schema = self->mutator->driver->case_schema}, NULL);
+    walk(&like, (spot){.value = self->from->other, .schema = self->mutator->driver->case_schema},
+         NULL);
     return like.chosen.value;
 }
 
@@ -251,8 +252,12 @@ static size_t change_text(const changing *self, const spot *at, const json_t *ea
     if (json_array_size(tokens) &&
         !bytes_add(&token, any_element(self->chance, tokens), &checked_at_load))
         buffer_resize(&token, 0);
-    text_order order = {self->chance, &bytes, &donor, &token,
-                        .made = self->avoids_repeats ? &self->mutator->changes : NULL};
+    text_order order = {self->chance,
+                        &bytes,
+                        &donor,
+                        &token,
+                        .made = self->avoids_repeats ? &self->mutator->changes : NULL,
+                        .readers = self->from->readers};
     if (typed_bytes(schema, earlier, &before)) {
         common_ends(&before, &bytes, &order.focus_start, &order.focus_end);
         order.focus_end = bytes.size - order.focus_end;
@@ -278,7 +283,8 @@ static void change_list(const changing *self, const json_t *schema, json_t *arra
     if (sort == 1 || sort == 2)
         json_array_insert(array, to < json_array_size(array) ? to : json_array_size(array),
                           element);
-    for (size_t i = sort == 3 ? (size_t)1 << roll(self->chance, 8) : 0; i > 0; i--)
+    for (size_t i = sort == 3 ? (size_t)1 << roll(self->chance, 1 + roll(self->chance, 8)) : 0;
+         i > 0; i--)
         json_array_insert_new(array, from, json_deep_copy(element));
     if (sort >= 4)
         json_array_insert_new(array, sort == 4 ? from : to,
@@ -340,25 +346,28 @@ static bool is_held_back(mutator *self, size_t kind)
     return made >= LEAST_SAMPLE && stalled > 1 && roll(&self->chance, odds) >= made;
 }
 
-bool mutator_make(mutator *self, const json_t *parent, bool is_taken, json_t *other, mutant *made,
-                  failure *why)
+bool mutator_make(mutator *self, const parentage *from, mutant *made, failure *why)
 {
     static const size_t stack_sizes[] = {1, 1, 1, 1, 1, 1, 2, 2, 2, MOST_STACKED};
-    changing work = {self, &self->chance, other, false};
+    changing work = {self, &self->chance, from, false};
+    const json_t *parent = from->parent;
     *made = (mutant){json_deep_copy(parent),
                      .kind_count = stack_sizes[roll(&self->chance, COUNT_OF(stack_sizes))]};
-    bool good = true, wanted = true;
+    bool good = true, wanted = true, is_taken = from->readers;
     for (size_t i = 0; good && wanted && i < made->kind_count; i++) {
         /* A flaw in a part that no seed has takes two steps: the part, and an edge of it. */
-        bool follows_up = i > 0 && !roll_one_in(&self->chance, 3), by_driver = false;
-        if (self->driver->calls.mutate && !follows_up &&
-            roll(&self->chance, 5) < (i + 1 < made->kind_count ? 3 : 1))
-            good = driver_mutate(self->driver, made->input, other, &self->chance, &by_driver, why);
+        const json_t *earlier = roll_one_in(&self->chance, i ? 4 : 2) ? NULL
+                                : i                                   ? parent
+                                                                      : from->grandparent;
+        bool by_driver = false;
+        if (self->driver->calls.mutate && !earlier &&
+            roll(&self->chance, 5) < (i + 1 < made->kind_count ? 4 : 1))
+            good = driver_mutate(self->driver, made->input, from->other, &self->chance, &by_driver,
+                                 why);
         /* Beside a second chance change, a change may never be read. */
         work.avoids_repeats = is_taken && i + 1 == made->kind_count;
-        made->kinds[i] = by_driver || !good
-                             ? KIND_OF_DRIVER
-                             : change_by_schema(&work, made->input, follows_up ? parent : NULL);
+        made->kinds[i] =
+            by_driver || !good ? KIND_OF_DRIVER : change_by_schema(&work, made->input, earlier);
         wanted = !is_held_back(self, made->kinds[i]);
         is_taken &= by_driver;
     }

@@ -24,12 +24,18 @@ typedef struct {
     size_t kinds[MOST_STACKED], kind_count;
 } mutant;
 
+/* The inputs that a mutant comes from. */
+typedef struct {
+    json_t *parent;
+    json_t *other;       /* to take parts from */
+    json_t *grandparent; /* or NULL. What the parent has beyond it gets most of the changes. */
+    uint64_t readers;    /* the targets that take the parent, and so will read a change to it */
+} parentage;
+
 /* A new object with the case's keys that a mutant inherits from its driver. */
 json_t *heritable_input(const driver *owner, const json_t *test_case);
-/* `other` is an input to take parts from. `is_taken`: some target takes the parent, so that a
- * change to it is likely to be read. Fails only if the driver crashes. */
-MUST_CHECK bool mutator_make(mutator *self, const json_t *parent, bool is_taken, json_t *other,
-                             mutant *made, failure *why);
+/* Fails only if the driver crashes. */
+MUST_CHECK bool mutator_make(mutator *self, const parentage *from, mutant *made, failure *why);
 /* Kinds that often leave a target waiting, or dead, are then made less often. */
 void mutator_learn(mutator *self, const mutant *sent, bool stalled);
 void mutator_free(mutator *self);

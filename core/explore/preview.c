@@ -10,10 +10,10 @@ static bool print_mutant(mutator *maker, const json_t *inputs, size_t *printed, 
                          failure *why)
 {
     size_t count = json_array_size(inputs);
-    const json_t *parent = json_array_get(inputs, roll(&maker->chance, count));
+    parentage from = {json_array_get(inputs, roll(&maker->chance, count)), .readers = 1};
+    from.other = json_array_get(inputs, roll(&maker->chance, count));
     mutant made;
-    if (!mutator_make(maker, parent, true, json_array_get(inputs, roll(&maker->chance, count)),
-                      &made, why))
+    if (!mutator_make(maker, &from, &made, why))
         return false;
     if (!made.input)
         return true;

@@ -7,13 +7,21 @@
 #include "explore/state.h"
 #include "explore/verdicts.h"
 
-enum { LEAST_GENERATION = 32, SECONDS_A_GENERATION = 3, LEAST_GROWTH = 6, URGENT_SHARE = 4 };
+enum { LEAST_GENERATION = 32, URGENT_SHARE = 4 };
+/* A generation's cases take this share of the time so far, within bounds. With its waits, it may
+ * take MOST_SECONDS. */
+enum { SHARE_OF_TIME = 16, LEAST_SENDING_MS = 1000, MOST_SENDING_MS = 6000, MOST_SECONDS = 12 };
 /* Shrinking gets one trial for so many mutants, and some more to begin and to end with. */
 enum { MUTANTS_A_TRIAL = 12, FIRST_TRIALS = 256, LAST_TRIALS = 1024, LEAST_OVERTIME = 10 };
 /* Confirming restarts servers, so pairs wait for one another: this many generations at most. */
 enum { LONGEST_WAIT = 16 };
 /* A server may also have been restarted unseen. */
 enum { PRIMING_INTERVAL = 16 };
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
 
 static size_t mutants_left(const search *self)
 {
@@ -41,22 +49,22 @@ static bool resend_undone(search *self, failure *why)
     return good;
 }
 
-/* Each generation ends with a wait for its slowest case, so they grow. A step of shrinking takes
- * two, so they are small while a finding is due. Only a search that is not to be repeated goes by
- * the clock. */
+/* Each generation may start servers, and ends with a wait for its slowest case, so they grow. A
+ * step of shrinking takes two, so they are smaller while a finding is due. Only a search that is
+ * not to be repeated goes by the clock. */
 static size_t generation_size(const search *self)
 {
     const run_record *record = self->record;
-    size_t size = record->search.cases ? record->counts.tried
-                                       : SECONDS_A_GENERATION * record_search_rate(record);
-    size = size > record->counts.tried / LEAST_GROWTH ? size : record->counts.tried / LEAST_GROWTH;
+    size_t share = inquiries_are_urgent(&self->suspicions) ? URGENT_SHARE : 1;
+    size_t size = smaller(record->counts.tried, CASES_IN_A_SERIES) / share;
+    size_t sending_ms =
+        smaller(LEAST_SENDING_MS + record->search.milliseconds / SHARE_OF_TIME, MOST_SENDING_MS);
+    if (!record->search.cases)
+        size = smaller(sending_ms * watch_pace(&self->targets, self->kept.live) / 1000 / share,
+                       MOST_SECONDS * record_search_rate(record));
     size_t taken = self->queue.count + self->mutants.again.count;
-    size_t room =
-        taken < CASES_IN_A_SERIES - LEAST_GENERATION ? CASES_IN_A_SERIES - taken : LEAST_GENERATION;
-    size = size < room ? size : room;
-    size /= inquiries_are_urgent(&self->suspicions) ? URGENT_SHARE : 1;
-    size = size > LEAST_GENERATION ? size : LEAST_GENERATION;
-    return size < mutants_left(self) ? size : mutants_left(self);
+    size = smaller(size, CASES_IN_A_SERIES - smaller(taken, CASES_IN_A_SERIES));
+    return smaller(size > LEAST_GENERATION ? size : LEAST_GENERATION, mutants_left(self));
 }
 
 static bool make_generation(search *self, failure *why)

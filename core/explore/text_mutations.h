@@ -14,11 +14,12 @@ typedef struct {
     /* Where the change is to be; an empty range is anywhere. */
     size_t focus_start, focus_end;
     /* The changes within a line that were made lately, in whichever case. Others are preferred. */
-    recent *made;  /* or NULL */
-    bool is_stale; /* for mutate_text() itself */
+    recent *made;     /* or NULL */
+    uint64_t readers; /* the targets that take the case; a change is new to another set of them */
+    bool is_stale;    /* for mutate_text() itself */
 } text_order;
 
-enum { TEXT_MUTATION_COUNT = 18 };
+enum { TEXT_MUTATION_COUNT = 21 };
 
 /* Returns which of the mutations it chose. That one may have found nothing to change. */
 size_t mutate_text(text_order *order);

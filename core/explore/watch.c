@@ -41,8 +41,20 @@ void watch_sending(watch *self, target_set alone)
 void watch_answers(watch *self, const job *done)
 {
     self->answered++;
-    for (size_t i = 0; i < done->target_count; i++)
+    for (size_t i = 0; i < done->target_count; i++) {
         self->crashes[i] += done->results[i].kind == OUTCOME_CRASHED;
+        self->waited_ms[i] += done->results[i].milliseconds;
+    }
+}
+
+size_t watch_pace(const watch *self, target_set live)
+{
+    uint64_t longest = 0;
+    for (size_t i = 0; i < self->fleet->count; i++) {
+        uint64_t own = self->waited_ms[i] / self->fleet->members[i].target->concurrency;
+        longest = live & target_bit(i) && own > longest ? own : longest;
+    }
+    return (size_t)(self->answered * 1000 / (longest + 1));
 }
 
 void watch_repeat(watch *self, target_set changed)

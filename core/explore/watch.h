@@ -16,6 +16,7 @@ typedef struct {
     /* Those that got cases of their own: in it or the one before, and in it. */
     target_set burdened, lately_burdened;
     size_t answered, repeated;
+    uint64_t waited_ms[MAX_TARGETS]; /* for those answers, in all */
     size_t crashes[MAX_TARGETS], changes[MAX_TARGETS];
 } watch;
 
@@ -27,6 +28,9 @@ void watch_skip(watch *self);
 void watch_answers(watch *self, const job *done);
 /* For its second, with the targets that then answered otherwise. */
 void watch_repeat(watch *self, target_set changed);
+/* How many mutants a second the slowest live target takes while it has a supply of them; so
+ * without its starts, and the waits for the last of a batch. */
+size_t watch_pace(const watch *self, target_set live);
 /* Why one of the live targets should be set aside, to free(); or NULL. The last one stays. */
 char *watch_complaint(watch *self, target_set live, size_t *target_index);
 

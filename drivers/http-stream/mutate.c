@@ -226,9 +226,11 @@ bool mutate_stream(cc_plan *making, cc_value *mutant, const cc_value *other UNUS
 
 bool is_worth_the_wait(const void *prepared)
 {
+    enum { MOST_PIECES = 3, SHORT_STREAMS_FOR_ONE = 8 };
     const plan *made = prepared;
     /* A length that overflows shows only in such a stream. */
-    uint64_t one_in_so_many = made->traits & (TRAIT(HUGE_LENGTH) | TRAIT(HUGE_CHUNK)) ? 2 : 16;
-    return !made->stops_short ||
-           (digest_with(EMPTY_DIGEST, made->stream) >> 32) % one_in_so_many == 0;
+    bool overflows = made->traits & (TRAIT(HUGE_LENGTH) | TRAIT(HUGE_CHUNK));
+    return made->piece_count <= MOST_PIECES &&
+           (!made->stops_short || overflows ||
+            (digest_with(EMPTY_DIGEST, made->stream) >> 32) % SHORT_STREAMS_FOR_ONE == 0);
 }

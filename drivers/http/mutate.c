@@ -119,11 +119,12 @@ static cc_bytes after(cc_bytes text, const char *word)
 static uint64_t largest_number(cc_bytes text, int base)
 {
     uint64_t largest = 0;
-    for (size_t i = 0, size = span_until(text, "\n"); i < size; i++) {
-        uint64_t number = strchr(" \t\v\f\r", text.data[i])
-                              ? 0
-                              : strtoull((const char *)text.data + i, NULL, base);
+    const char *at = (const char *)text.data;
+    for (const char *end = at + span_until(text, "\n"); at < end;) {
+        char *past = NULL;
+        uint64_t number = strchr(" \t\v\f\r", *at) ? 0 : strtoull(at, &past, base);
         largest = number > largest ? number : largest;
+        at = past && past > at ? past : at + 1;
     }
     return largest;
 }

@@ -167,4 +167,5 @@ const cc_driver cornercase_driver = {
     .reproduce = reproduce_frames,
     .usual_port = 80,
     .mutate = mutate_frames,
+    .worth_sending = has_few_waits,
 };

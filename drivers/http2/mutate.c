@@ -103,3 +103,13 @@ bool mutate_frames(cc_plan *making, cc_value *mutant, const cc_value *other)
                                     add_frame, add_frame, pad_frame};
     return PICK(making, all)(making, mutant, other);
 }
+
+bool has_few_waits(const void *prepared)
+{
+    enum { MOST_WAITS = 4 };
+    const script *all = &((const h2_plan *)prepared)->in_clear;
+    size_t waits = 0;
+    for (size_t i = 0; i < all->count; i++)
+        waits += all->steps[i].wait != NOTHING;
+    return waits <= MOST_WAITS;
+}

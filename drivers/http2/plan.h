@@ -34,6 +34,7 @@ typedef struct h2_plan {
 
 const void *prepare_frames(cc_plan *making, const cc_value *test_case);
 bool mutate_frames(cc_plan *making, cc_value *mutant, const cc_value *other);
+bool has_few_waits(const void *prepared);
 
 /* In steps.c. */
 void put_opening(writer *out, const h2_plan *what);

@@ -9,7 +9,8 @@ from measuring import row, timed_run
 from support import Run, cornercase
 
 TARGETS = {"http": ["nginx", "h2o", "lighttpd"], "http-stream": ["go", "hyper", "fasthttp"]}
-FOUR = Path(__file__).parent.parent / "explore" / "four.jsonl"
+SEEDS = Path(__file__).parent.parent / "explore"
+FOUR = {"http": SEEDS / "four-http.jsonl", "http-stream": SEEDS / "four.jsonl"}
 
 
 def search(suite, targets, count, *options):
@@ -36,26 +37,27 @@ def rate(folder, count, rounds):
 
 def feedback(count, seeds):
     """From few seeds, so that there is much to find."""
-    targets = TARGETS["http-stream"]
-    sides = [
-        [search(FOUR, targets, count, "--seed", seed, *option)["counts"] for seed in seeds]
-        for option in ([], ["--no-feedback"])
-    ]
-    for name in ("behaviours", "findings"):
-        numbers = [[counts[name] for counts in side] for side in sides]
-        row(f"{name} with feedback, without", *numbers, "")
-        print(f"  by seed: {numbers[0]}, {numbers[1]}; means", *map(statistics.mean, numbers))
+    for driver, targets in TARGETS.items():
+        sides = [
+            [search(FOUR[driver], targets, count, "--seed", seed, *option) for seed in seeds]
+            for option in ([], ["--no-feedback"])
+        ]
+        for name in ("behaviours", "findings"):
+            numbers = [[record["counts"][name] for record in side] for side in sides]
+            row(f"{name} on {driver} with feedback, without", *numbers, "")
+            print(f"  by seed: {numbers[0]}, {numbers[1]}; means", *map(statistics.mean, numbers))
 
 
 def memory(count):
-    records = [search(FOUR, TARGETS["http-stream"], cases) for cases in (10 * count, count)]
+    seeds, targets = FOUR["http-stream"], TARGETS["http-stream"]
+    records = [search(seeds, targets, cases) for cases in (10 * count, count)]
     peaks = [[record["usage"]["peak_memory_kb"] / 1024] for record in records]
     row(f"peak memory for {10 * count} cases, for {count}", *peaks, "MB")
 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", choices=["rate", "feedback", "memory"])
-parser.add_argument("--cases", type=int, default=40_000)
+parser.add_argument("--cases", type=int, default=20_000)
 parser.add_argument("--rounds", type=int, default=3)
 options = parser.parse_args()
 if options.only in (None, "rate"):

@@ -190,3 +190,12 @@ def test_a_part_that_is_marked_keep_is_kept(tmp_path):
     seed = {"test_id": 1, "driver": "http", "filesystem": files, "target": "/b"}
     made = mutants(write_lines(tmp_path / "seed.jsonl", [seed]), "--print", 300)
     assert len(made) == 300 and all(case["filesystem"] == files for case in made)
+
+
+def test_values_get_the_disguises_that_lax_parsers_overlook(tmp_path):
+    seed = {"test_id": 1, "driver": "smtp", "commands": ["size=5"]}
+    made = mutants(write_lines(tmp_path / "seed.jsonl", [seed]), "--print", 10_000)
+    lines = {line for case in made for line in case["commands"] if isinstance(line, str)}
+    values = ["+5", "5.0", "5, 3", '"5"', "5;x=1", "\uff15", "5\xa0", str(2**64 + 5)]
+    wanted = {"SIZE=5", "\u017fize=5", "sizex=5", *(f"size={value}" for value in values)}
+    assert wanted <= lines
