@@ -1,5 +1,6 @@
 #include "explore/breeder.h"
 
+#include "engine/guard.h"
 #include "explore/shape.h"
 
 #include <stdlib.h>
@@ -247,7 +248,7 @@ bool breeder_take(breeder *self, job *done, bool is_whole, failure *why)
     self->awaited -= !own->is_again;
     /* Its driver has crashed, and whoever mends that needs the case. */
     if (!is_whole)
-        return !targets_with(done, OUTCOME_ERROR) || keep(self, done, why);
+        return !guard_stopped_run() || !targets_with(done, OUTCOME_ERROR) || keep(self, done, why);
     return (own->is_again ? take_second : take_first)(self, done, why);
 }
 

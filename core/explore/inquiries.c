@@ -365,6 +365,19 @@ bool inquiries_are_urgent(const inquiries *self)
     return false;
 }
 
+size_t inquiries_give_up(inquiries *self)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < self->slots.count; i++) {
+        slot *seat = self->slots.items[i];
+        if (seat->faulty && is_still_open(self, seat) && seat->is_first) {
+            set_pursued(self, &seat->done, "");
+            count++;
+        }
+    }
+    return count;
+}
+
 void inquiries_wake(inquiries *self)
 {
     self->round += SHORT_REST;

@@ -41,6 +41,8 @@ MUST_CHECK bool inquiries_advance(inquiries *self, size_t allowance, bool has_ti
                                   failure *why);
 /* Whether a first inquiry is open into something grave, or into anything while nothing is found. */
 bool inquiries_are_urgent(const inquiries *self);
+/* Gives up the deeds that wait for their first inquiry, and counts them. */
+size_t inquiries_give_up(inquiries *self);
 /* Ends the short rests, for a search that is about to end. */
 void inquiries_wake(inquiries *self);
 void inquiries_take(inquiries *self, inquiry *owner, const job *trial);

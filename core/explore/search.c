@@ -7,6 +7,8 @@
 #include "explore/state.h"
 #include "explore/verdicts.h"
 
+#include <stdlib.h>
+
 enum { LEAST_GENERATION = 32, URGENT_SHARE = 4 };
 /* A generation's cases take this share of the time so far, within bounds. With its waits, it may
  * take MOST_SECONDS. */
@@ -235,6 +237,17 @@ static bool search_folder(search *self, failure *why)
            leads_write_findings(&self->kept, interrupted() ? RUN_INTERRUPTED : RUN_COMPLETE, why);
 }
 
+static void tell_what_is_left(search *self)
+{
+    size_t count = inquiries_give_up(&self->suspicions);
+    char *notice = format_text("suspected mistakes that there was no time to shrink: %zu; "
+                               "--resume with --time goes on",
+                               count);
+    if (count && !interrupted())
+        self->audience->on_notice(notice);
+    free(notice);
+}
+
 bool search_run(const run_order *order, const json_t *tokens, const search_audience *audience,
                 failure *why)
 {
@@ -253,6 +266,8 @@ bool search_run(const run_order *order, const json_t *tokens, const search_audie
     record->status = RUN_RUNNING;
     audience->on_progress("starting servers", record);
     bool good = conduct_controls(order, why) && search_folder(&self, why);
+    if (good)
+        tell_what_is_left(&self);
     forget(&self);
     numbering_free(&self.sender.numbers);
     return good;

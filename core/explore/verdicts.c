@@ -116,13 +116,16 @@ static void make_lead(court *self, pair_on_trial *pair, list *jobs)
     list_add(jobs, lead);
 }
 
-static bool keep_if_repeated(archive *kept, pair_on_trial *pair, failure *why)
+/* A target that did not start again still has its first answer in the lead. */
+static bool keep_if_repeated(const court *self, pair_on_trial *pair, failure *why)
 {
+    archive *kept = self->work->archive;
     job *lead = pair->sides[SIDE_FAULTY];
     json_t *test_case = lead ? lead->plan->test_case : NULL;
     target_set repeated = 0;
     for (size_t i = 0; lead && i < lead->target_count; i++)
-        repeated |= outcome_is_compared(lead->results[i].kind) ? target_bit(i) : 0;
+        if (outcome_is_compared(lead->results[i].kind) && !fleet_fault(self->fleet, i))
+            repeated |= target_bit(i);
     if (!lead || lead_deed(&kept->book.targets, test_case).targets & ~repeated ||
         corpus_find(&kept->kept, json_object_get(test_case, "test_id")) != SIZE_MAX)
         return true;
@@ -216,7 +219,7 @@ bool confirm_ready_pairs(court *self, failure *why)
     /* After an interrupt, the first answers are still in place, and would pass for repeated ones.
      */
     for (size_t i = 0; good && !interrupted() && i < pairs.count; i++)
-        good = keep_if_repeated(kept, pairs.items[i], why);
+        good = keep_if_repeated(self, pairs.items[i], why);
     if (good && kept->leads.count > before)
         good =
             archive_save(kept, why) && leads_write_findings(kept, RUN_RUNNING, why) &&

@@ -10,9 +10,10 @@ HERE = Path(__file__).parent
 FOUR = HERE / "four.jsonl"
 
 
-def echo_server(folder, name, *switches):
+def echo_server(folder, name, *switches, wrapper=()):
     """With no switch it is the strict server."""
-    keys = on_host(sys.executable, "-B", HERE / "flawed_server.py", "{{ports.main}}", *switches)
+    program = [*wrapper, sys.executable, "-B", HERE / "flawed_server.py"]
+    keys = on_host(*program, "{{ports.main}}", *switches)
     return describe(folder, name, driver="http-stream", concurrency=32, **keys)
 
 

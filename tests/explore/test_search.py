@@ -157,6 +157,14 @@ def test_a_target_with_bad_manners_is_set_aside(tmp_path, manner, reason, count)
     cornercase("report", done.path, "--offline")
 
 
+def test_a_suspect_that_does_not_start_again_confirms_nothing(tmp_path):
+    once = ["sh", "-c", 'mkdir "$0" && exec "$@"', tmp_path / "started"]
+    flawed = echo_server(tmp_path, "flawed", "host-unchecked", wrapper=once)
+    done = explore(tmp_path, FOUR, *flawed, "--cases", COUNT, status=3)
+    assert "did not start" in done.stderr + done.stdout
+    assert "Found" not in done.stderr and not done.findings
+
+
 def test_a_running_server_needs_an_option(tmp_path):
     options = describe(tmp_path, "live", driver="http-stream", **at_port(1))
     assert "--allow-address" in explore(tmp_path, FOUR, *options, status=2).stderr
@@ -177,6 +185,13 @@ def test_mutants_have_nothing_that_judges(driver):
     judging = {"expect", "level", "cites", "tag", "topic", "if_broken", "expected_result"}
     assert len(made) == 300 and not any(judging & case.keys() for case in made)
     assert made == mutants(driver, "--print", 300) != mutants(driver, "--print", 300, "--seed", 2)
+
+
+def test_printed_mutants_keep_their_seeds_condition(tmp_path):
+    offer = {"extensions": {"has": "CHUNKING"}}
+    seed = {"test_id": 1, "driver": "smtp", "commands": ["NOOP"], "if_offered": offer}
+    made = mutants(write_lines(tmp_path / "seed.jsonl", [seed]), "--print", 5)
+    assert [case["if_offered"] for case in made] == 5 * [offer]
 
 
 def test_a_grammars_words_are_put_in(tmp_path):
