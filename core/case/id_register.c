@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELD_SIZE = 16 << 10 };
+enum { HELD_SIZE = 4 << 10 };
 
 bool id_register_add(id_register *ids, const char *id, case_place place, failure *why)
 {

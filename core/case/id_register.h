@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { ID_BUCKETS = 64 };
+enum { ID_BUCKETS = 256 };
 
 typedef struct {
     uint32_t file; /* an index into the suite's files */
