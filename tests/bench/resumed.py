@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from dns_cases import dns_case
 from fakes import start
 from measuring import row
 from support import Run, write_lines
@@ -19,14 +20,9 @@ CASES_IN_SWEEP = 1_000_000
 def suite_of(count):
     for first in range(0, count, CASES_IN_SWEEP):
         numbers = {"min": first, "max": min(first + CASES_IN_SWEEP, count) - 1}
-        yield {
-            "test_id": "c" + str(first // CASES_IN_SWEEP),
-            "driver": "http",
-            "sweep": [{"axis": "n", "numbers": [numbers]}],
-            "filesystem": {"files": ["a.txt"]},
-            "target": ["/a.txt?", {"axis": "n", "as": "decimal"}],
-            "headers": [["Host", "example.test"], ["Connection", "close"]],
-        }
+        name = {"join": ["n", {"axis": "n", "as": "decimal"}, ".example.test."]}
+        case = dns_case(f"c{first // CASES_IN_SWEEP}", "", {"name": name, "type": "A"})
+        yield {**case, "sweep": [{"axis": "n", "numbers": [numbers]}]}
 
 
 def peak_kilobytes(process):
@@ -46,7 +42,7 @@ def measure(count, kill_at_sizes=()):
         out = Path(scratch) / "run"
         results = out / "results.jsonl"
         suite = write_lines(Path(scratch) / "suite.jsonl", suite_of(count))
-        command = ["run", suite, "--target", "nginx", "--jobs", 1]
+        command = ["run", suite, "--target", "nsd", "--jobs", 1]
         peaks, began = [], time.monotonic()
         for size in kill_at_sizes:
             engine = start([*command, "--out", out])
