@@ -46,6 +46,10 @@ def answer(peer, line):
         crash()
     elif verb == "FREEZE" or (verb == "FREEZE-ONCE" and times_seen(rest) == 1):
         os.kill(os.getpid(), signal.SIGSTOP)
+    elif verb == "WAIT-FOR":
+        while not os.path.exists(rest):
+            time.sleep(0.05)
+        peer.sendall(b"250 it is there\r\n")
     elif verb == "SULK":
         settings["greeting"] = "421"
         peer.sendall(b"250 ok\r\n")

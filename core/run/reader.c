@@ -1,5 +1,7 @@
 #include "run/reader.h"
 
+#include "base/digest.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -135,6 +137,32 @@ bool run_reader_next(run_reader *reader, job **next, failure *why)
     }
     *next = read;
     return true;
+}
+
+bool run_reader_pass(run_reader *reader, size_t cases, size_t results, const char *wanted,
+                     bool *passed, failure *why)
+{
+    json_reader *lines = &reader->results;
+    size_t line = lines->line, next_line = lines->next_line;
+    line_digest read = {0};
+    failure cut_off;
+    /* The first of them has been read ahead. */
+    for (size_t i = 0; reader->next_result && i < results; i++) {
+        if (i && (!json_reader_skip(lines, &cut_off) || lines->ended))
+            break;
+        line_digest_add(&read, lines->text.data, lines->text.size);
+    }
+    *passed = reader->next_result && strcmp(line_digest_end(&read).text, wanted) == 0;
+    if (!*passed) {
+        lines->line = line;
+        lines->next_line = next_line;
+        return seek_in(lines, reader->next_result_end, why);
+    }
+    for (size_t i = 0; i < cases && !reader->cases.ended; i++)
+        if (!json_reader_skip(&reader->cases, why))
+            return false;
+    reader->results_used = ftell(lines->file);
+    return read_result(reader, why);
 }
 
 bool run_reader_at(run_reader *reader, run_place place, job **found, failure *why)

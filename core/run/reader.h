@@ -24,6 +24,10 @@ MUST_CHECK bool run_reader_open(run_reader *reader, const run_folder *run, const
                                 failure *why);
 /* Gives the next job, or NULL at the end. In an unfinished run, results may be missing. */
 MUST_CHECK bool run_reader_next(run_reader *reader, job **next, failure *why);
+/* Moves past so many cases and results without parsing them, if those results have this
+ * line_digest. Otherwise it stays where it is. */
+MUST_CHECK bool run_reader_pass(run_reader *reader, size_t cases, size_t results,
+                                const char *wanted, bool *passed, failure *why);
 /* Gives the job that is stored at a place. */
 MUST_CHECK bool run_reader_at(run_reader *reader, run_place place, job **found, failure *why);
 void run_reader_close(run_reader *reader);

@@ -17,6 +17,7 @@ typedef struct {
     const run_order *order;
     ledger book;
     run_reader reader;
+    stretches uneventful;
     numbering numbers; /* of a run that is resumed */
     job *first_open;   /* read while resuming, and not yet run */
     json_t *limit_cases;
@@ -120,14 +121,17 @@ static bool take_up(state *self, failure *why)
     long kept_size = 0;
     job *next = NULL;
     bool good = open_cases(self, why);
-    while (good && (good = run_reader_next(&self->reader, &next, why)) && next &&
-           is_whole(self, next)) {
-        good = add_job(self, next, why);
+    stretches_open(&self->uneventful);
+    while (good && (good = stretches_pass(&self->uneventful, &self->reader, why))) {
         kept_size = self->reader.results_used;
+        if (!(good = run_reader_next(&self->reader, &next, why)) || !next || !is_whole(self, next))
+            break;
+        good = add_job(self, next, why);
         job_free(next);
         next = NULL;
     }
     self->first_open = next;
+    book->uneventful = &self->uneventful;
     return good && ledger_continue(book, &self->reader, next, kept_size, why);
 }
 
@@ -165,6 +169,7 @@ static bool run_phases(state *self, failure *why)
                   &(source){next_job, job_done, .tick = tick, .context = self}, why) ||
         !ledger_flush(&self->book, why))
         return false;
+    self->book.uneventful = NULL;
     end_phase(self, "cases");
     show(self, "confirming");
     if (!interrupted() && !confirm_findings(&self->book, order->fleet, order->mode, why))
@@ -192,10 +197,12 @@ bool conduct_run(const run_order *order, failure *why)
     state self = {
         .order = order,
         .book = {.run = order->run, .targets = record_roster(&order->run->record, order->drivers)},
+        .uneventful = {.run = order->run},
         .limit_cases = json_array(),
         .phase_start = now_microseconds()};
     order->run->record.status = RUN_RUNNING;
     bool good = run_phases(&self, why);
+    stretches_close(&self.uneventful, good && !interrupted());
     job_free(self.first_open);
     numbering_free(&self.numbers);
     json_decref(self.limit_cases);

@@ -61,6 +61,7 @@ bool ledger_continue(ledger *self, run_reader *reader, job *first_open, long siz
     for (size_t i = 0; first_open && i < first_open->target_count; i++)
         result_free(&first_open->results[i]);
     reader->without_results = true;
+    self->next_case = reader->cases.count - (first_open != NULL);
     self->results = run_file_continue(self->run, RUN_RESULTS, size, why);
     if (!self->results)
         return false;
@@ -121,6 +122,16 @@ void ledger_charges(const ledger *self, const job *done, list *charges)
     comparison_free(&answers);
 }
 
+static bool write_results(ledger *self, job *done, bool is_anomaly, failure *why)
+{
+    job_add_lines(&self->lines, &self->targets, done);
+    done->place.of_results = self->results_size;
+    self->results_size += (long)self->lines.size;
+    return (!self->uneventful || stretches_add(self->uneventful, self->next_case++, done,
+                                               is_anomaly, &self->lines, why)) &&
+           write_lines(self, self->results, why);
+}
+
 bool ledger_add(ledger *self, job *done, failure *why)
 {
     run_counts *counts = &self->run->record.counts;
@@ -131,16 +142,10 @@ bool ledger_add(ledger *self, job *done, failure *why)
     }
     counts->results += results;
     counts->cases_run += results > 0;
-    if (self->results) {
-        job_add_lines(&self->lines, &self->targets, done);
-        done->place.of_results = self->results_size;
-        self->results_size += (long)self->lines.size;
-        if (!write_lines(self, self->results, why))
-            return false;
-    }
     comparison answers;
     compare(done, &answers);
-    bool good = !answers.is_anomaly || add_anomaly(self, &answers, why);
+    bool good = (!self->results || write_results(self, done, answers.is_anomaly, why)) &&
+                (!answers.is_anomaly || add_anomaly(self, &answers, why));
     comparison_free(&answers);
     return good;
 }

@@ -3,7 +3,7 @@
 #define TRIAGE_LEDGER_H
 
 #include "run/chains_file.h"
-#include "run/reader.h"
+#include "run/stretches.h"
 #include "triage/findings.h"
 
 /* Starts zeroed, but for `run` and `targets`. */
@@ -19,6 +19,8 @@ typedef struct {
     FILE *results; /* NULL while results that are already written are counted again */
     long results_size;
     FILE *anomalies;
+    stretches *uneventful; /* or NULL */
+    size_t next_case;      /* counted from 0; only for those */
     buffer lines;
 } ledger;
 

@@ -4,8 +4,8 @@ import json
 import shutil
 
 import pytest
-from fakes import fake_on_host, ordinary_cases
-from support import cornercase, run
+from fakes import fake_on_host, ordinary_cases, smtp_case, start, wait_until
+from support import cornercase, read_lines, run, run_arguments
 
 
 @pytest.fixture
@@ -47,6 +47,42 @@ def test_every_resumed_case_is_validated_even_with_no_digest_to_check(tmp_path, 
     (done.path / "results.jsonl").write_text("")
     edit(done.path / "cases.jsonl", '["NOOP 3"]', "3")
     assert "cases.jsonl:4: commands" in resume(done.path, status=2).stderr
+
+
+def test_uneventful_stretches_are_passed_over_unless_their_results_changed(tmp_path, options):
+    gate = tmp_path / "gate"
+    cases = ordinary_cases(2050)  # results are written in batches of 2,048
+    for number in (100, 300):
+        cases[number]["expect"] = [{"code": 500}]
+    cases.append(smtp_case("last", f"WAIT-FOR {gate}"))
+    engine = start(run_arguments(tmp_path, cases, *options, "--timeout", 100000))
+    killed, stretches = tmp_path / "run", tmp_path / "run/stretches.jsonl"
+    wait_until(lambda: stretches.exists() and stretches.read_text().count("}") == 2)
+    wait_until(lambda: (killed / "results.jsonl").read_text().count("\n") > 400)
+    engine.kill()
+    engine.communicate()
+    gate.touch()
+    shutil.copytree(killed, tmp_path / "whole")
+
+    def resumed(change):
+        shutil.rmtree(killed)
+        shutil.copytree(tmp_path / "whole", killed)
+        change()
+        resume(killed)
+        assert not stretches.exists()
+        assert [r["test_id"] for r in read_lines(killed / "results.jsonl")] == [
+            case["test_id"] for case in cases
+        ]
+        counts = json.loads((killed / "run.json").read_text())["counts"]
+        return counts["outcomes"]["answered"], counts["anomalies"]
+
+    assert resumed(lambda: None) == resumed(stretches.unlink) == (2051, 2)
+    # Only a stretch that is passed over takes its counts from the file.
+    assert resumed(lambda: edit(stretches, '"answered":199', '"answered":198')) == (2050, 2)
+    closed = ['150,"target":"plain","outcome":"' + word for word in ("answered", "closed")]
+    assert (
+        resumed(lambda: edit(killed / "results.jsonl", ":" + closed[0], ":" + closed[1]))[0] == 2050
+    )
 
 
 def test_nothing_is_written_through_a_link(tmp_path, options):
