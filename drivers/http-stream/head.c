@@ -65,10 +65,12 @@ static void read_codings(head *out, cc_bytes value)
 
 static void read_options(head *out, cc_bytes value)
 {
+    bool closes = false, is_valid = true;
     for (reader list = read_from(value); !list.failed;) {
         cc_bytes option = take_element(&list);
+        is_valid &= !option.size || is_token(option);
         if (same_but_for_case(option, LITERAL("close")))
-            out->traits |= TRAIT(CLOSE_OPTION);
+            closes = true;
         else if (same_but_for_case(option, LITERAL("keep-alive")))
             out->keeps_alive = true;
         else
@@ -76,6 +78,8 @@ static void read_options(head *out, cc_bytes value)
         if (is_made_up(option))
             out->hop_name = option;
     }
+    if (closes)
+        out->traits |= TRAIT(is_valid ? CLOSE_OPTION : CLOSE_AMONG_NON_TOKENS);
 }
 
 static void read_field(head *out, field line)

@@ -65,6 +65,7 @@ static const trait_rule rules[TRAIT_COUNT] = {
     [ABSOLUTE_FORM] = {.words = "an absolute target", MUST(9112, "3.2.2", "e57ad5dd-109"), FREE},
     [CHUNKED] = {.words = "a chunked body", MUST(9112, "7.1", "12b21e35-61"), FREE, FRAMING},
     [SIZED] = {.words = "a valid Content-Length", MUST(9112, "6.3", "ebdc4eb0-126"), FREE, FRAMING},
+    [CLOSE_AMONG_NON_TOKENS] = {.words = "close beside a Connection option that is no token", SHOULD(9112, "9.6", "d7d8f27e-167"), FREE},
     [CLOSE_OPTION] = {.words = "close among its Connection options", MUST(9112, "9.6", "d7d8f27e-167"), FREE},
     [OLD_VERSION] = {.words = "HTTP/1.0 and no keep-alive", SHOULD(9112, "9.3"), FREE},
 

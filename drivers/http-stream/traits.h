@@ -63,6 +63,7 @@ typedef enum trait {
     ABSOLUTE_FORM,
     CHUNKED,
     SIZED,
+    CLOSE_AMONG_NON_TOKENS, /* its field is not, but the option can be made out */
     CLOSE_OPTION,
     OLD_VERSION,
     /* Valid or not, a server may have reasons of its own to refuse it. */
@@ -84,7 +85,7 @@ typedef uint64_t trait_set;
 /* After a request with one of these, the connection must close. */
 #define CLOSING_TRAITS                                                                             \
     (TRAIT(CODING_IN_OLD_VERSION) | TRAIT(LENGTH_AND_CODING) | TRAIT(CLOSE_OPTION) |               \
-     TRAIT(OLD_VERSION))
+     TRAIT(CLOSE_AMONG_NON_TOKENS) | TRAIT(OLD_VERSION))
 
 typedef struct citation {
     const char *level;
