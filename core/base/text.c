@@ -44,7 +44,7 @@ void add_escaped(buffer *out, const void *data, size_t size, size_t limit)
 {
     const unsigned char *bytes = data;
     for (size_t i = 0; i < size; i++) {
-        if (size > limit && i == limit / 2) {
+        if (size > limit && size - limit > strlen("[99 more bytes]") && i == limit / 2) {
             buffer_format(out, "[%zu more bytes]", size - limit);
             i += size - limit;
         }

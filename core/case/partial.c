@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "case/pattern_cost.h"
 #include "case/schema.h"
 
 #include <regex.h>
@@ -9,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* regcomp() unrolls counted repeats, so nested ones would take all memory. */
-enum { MAX_PATTERN_SIZE = 256, MAX_PATTERN_REPEATS = 4096 };
 enum { MAX_FIELD_NAME = 128 };
 
 bool partial_is_range(const json_t *partial)
@@ -120,12 +119,28 @@ static bool check_truth(const json_t *wanted, const json_t *schema, failure *why
     return json_is_boolean(wanted) || bad_input(why, "must be true or false");
 }
 
+static bool check_pattern(const json_t *pattern, const json_t *schema, failure *why);
+
+/* Where a schema says nothing of a value's parts, patterns among them are still matched. */
+static bool check_patterns_within(const json_t *partial, failure *why)
+{
+    const json_t *pattern = json_object_get(partial, "matches");
+    bool good = !json_is_string(pattern) || check_pattern(pattern, NULL, why);
+    const char *key;
+    json_t *inner;
+    json_object_foreach ((json_t *)partial, key, inner)
+        good = good && check_patterns_within(inner, why);
+    for (size_t i = 0; i < json_array_size(partial); i++)
+        good = good && check_patterns_within(json_array_get(partial, i), why);
+    return good;
+}
+
 static bool check_element(const json_t *element, const json_t *schema, failure *why)
 {
     const json_t *items = json_object_get(schema, "items");
     if (!may_be(schema, "array"))
         return bad_input(why, "this field is no list");
-    return !items || partial_check(element, items, why);
+    return items ? partial_check(element, items, why) : check_patterns_within(element, why);
 }
 
 static bool check_part(const json_t *part, const json_t *schema, failure *why)
@@ -138,24 +153,6 @@ static bool check_part(const json_t *part, const json_t *schema, failure *why)
     return bytes_measure(part, &size, why);
 }
 
-static bool check_cost(const char *pattern, failure *why)
-{
-    size_t repeats = 1;
-    for (const char *at = pattern; *at && repeats <= MAX_PATTERN_REPEATS; at++) {
-        if (*at == '\\' && at[1]) {
-            if (*++at >= '1' && *at <= '9')
-                return bad_input(why, "a pattern cannot refer back to a group");
-        } else if (*at == '{') {
-            char *end;
-            size_t count = strtoul(at + 1, &end, 10);
-            count = *end == ',' && end[1] != '}' ? strtoul(end + 1, NULL, 10) : count;
-            repeats *= count > MAX_PATTERN_REPEATS ? MAX_PATTERN_REPEATS + 1 : count ? count : 1;
-        }
-    }
-    return repeats <= MAX_PATTERN_REPEATS ||
-           bad_input(why, "its counts, multiplied, are past the limit of %d", MAX_PATTERN_REPEATS);
-}
-
 static bool check_pattern(const json_t *pattern, const json_t *schema, failure *why)
 {
     const char *text = json_string_value(pattern);
@@ -164,7 +161,7 @@ static bool check_pattern(const json_t *pattern, const json_t *schema, failure *
     if (!text || strlen(text) != json_string_length(pattern) || strlen(text) > MAX_PATTERN_SIZE)
         return bad_input(why, "must be a string of at most %d bytes, with no NUL",
                          MAX_PATTERN_SIZE);
-    if (!check_cost(text, why))
+    if (!pattern_check_cost(text, why))
         return false;
     regex_t compiled;
     int error = regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB);
@@ -304,7 +301,7 @@ bool partial_check(const json_t *partial, const json_t *schema, failure *why)
     const json_t *properties = json_object_get(schema, "properties");
     bool is_condition = partial_is_condition_for(partial, properties);
     if (!is_condition && (!json_is_object(partial) || !properties))
-        return schema_validate(schema, partial, why);
+        return schema_validate(schema, partial, why) && check_patterns_within(partial, why);
     const char *key;
     json_t *member;
     json_object_foreach ((json_t *)partial, key, member) {

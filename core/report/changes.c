@@ -157,14 +157,14 @@ static size_t count_further_cases(const json_t *current, const json_t *entry, bu
 }
 
 static change change_of_finding(const json_t *found, const json_t *current, const json_t *entry,
-                                const json_t *accepted)
+                                const json_t *accepted, bool of_search)
 {
     buffer names = {0};
     const json_t *accepting = entry;
     size_t unaccepted = count_new_claims(found, current, accepted, &names, &accepting);
     change made = {.kind = CHANGE_NEW};
     /* Each search comes upon a bug by another case. */
-    if (entry && json_object_get(json_object_get(found, "lead"), "explored")) {
+    if (entry && of_search) {
         made.kind = CHANGE_NONE;
     } else if (entry) {
         buffer_resize(&names, 0);
@@ -283,7 +283,8 @@ bool changes_find(change_set *changes, const json_t *stored, const dossier *now,
     json_array_foreach (now->findings, i, found) {
         json_t *current = json_array_get(changes->currents, i);
         entry = json_object_get(by_id, json_text_at(found, "id", ""));
-        change made = change_of_finding(found, current, entry, accepted);
+        change made =
+            change_of_finding(found, current, entry, accepted, now->run->record.search.is_on);
         if (add_cases_not_run(current, entry, answers) && made.kind == CHANGE_ALTERED &&
             case_count_of(current) == case_count_of(entry)) {
             free(made.detail);

@@ -70,7 +70,6 @@ typedef struct {
     json_t *by_finding; /* single ones */
 } finding_index;
 
-/* A judgement of the lead case is the best; else the first, which is the most confident. */
 static void take_verdicts(const finding_index *index, json_t *line)
 {
     json_t *verdict;
@@ -88,6 +87,7 @@ static void take_verdicts(const finding_index *index, json_t *line)
     }
 }
 
+/* A judgement of the lead case is the best; else the first, which is the most confident. */
 static bool take_judgement(void *context, json_t *line, failure *why)
 {
     (void)why;

@@ -68,7 +68,7 @@ def test_uneventful_stretches_are_passed_over_unless_their_results_changed(tmp_p
         shutil.rmtree(killed)
         shutil.copytree(tmp_path / "whole", killed)
         change()
-        resume(killed)
+        cornercase("run", "--resume", "--out", killed, *options)
         assert not stretches.exists()
         assert [r["test_id"] for r in read_lines(killed / "results.jsonl")] == [
             case["test_id"] for case in cases

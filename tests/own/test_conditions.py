@@ -19,6 +19,7 @@ DRIVER = {
             "limit": {"type": "integer", "description": "The limit."},
             "offers": {**TEXTS, "description": "The list of offers.", "compared": False},
             "text": {"type": "string", "description": "The greeting.", "compared": False},
+            "more": {"type": "object", "description": "Anything."},
         },
     },
     "controls": [{"ask": "", "expect": [{}]}],
@@ -50,7 +51,10 @@ def test_a_field_that_is_only_judged_accuses_and_is_worded(tmp_path, options):
         "free": None,
         "has": {"offers": {"has": "cake"}},
         "lacks": {"offers": {"lacks": "cake"}},
-        "kept": {"text": {"matches": "^hello [a-z]+$"}, "offers": {"every": {"lacks": " "}}},
+        "kept": {
+            "text": {"matches": "^[a-z]{1,20} [a-z]{1,20}(-[0-9]{12})?$"},
+            "offers": {"every": {"lacks": " "}},
+        },
     }
     cases = [
         {"test_id": id, "ask": id, "description": f"It is asked {id}.", "topic": id}
@@ -102,6 +106,12 @@ def test_a_draft_starts_the_server_with_the_cases_settings(tmp_path, options):
         ({"expect": [{"text": {"every": "a"}}]}, "text: every: this field is no list"),
         ({"expect": [{"text": {"matches": "("}}]}, "no POSIX extended regular expression"),
         ({"expect": [{"text": {"matches": "((a{999}){999}){999}"}}]}, "past the limit"),
+        ({"expect": [{"text": {"matches": "a" + "+" * 30}}]}, "past the limit"),
+        (
+            {"expect": [{"text": {"matches": "((a{30}[])]){30}[[:alpha:])]){30}"}}]},
+            "past the limit",
+        ),
+        ({"expect": [{"more": {"a": [{"matches": "("}]}}]}, "no POSIX extended regular expression"),
         ({"expect": [{"text": {"matches": "(a*)*\\1"}}]}, "cannot refer back"),
         ({"expect": [{"limit": {"any": []}}]}, "not empty"),
         ({"if_offered": {"offer": {"has": "a"}}}, "if_offered.offer: the driver observes no"),
