@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 64, MAX_DIGITS = 18, MAX_KEY_SIZE = 255 };
+enum { MAX_DEPTH = 64, MAX_DIGITS = 18, MAX_KEY_SIZE = 255, USUAL_STRING_SIZE = 4000 };
 
 typedef struct {
     const char *at, *end;
@@ -53,6 +53,7 @@ static json_t *read_string(scan *in)
     if (take_word(in, "\""))
         return json_stringn_nocheck(start, size);
     buffer_resize(&in->unescaped, 0);
+    buffer_reserve(&in->unescaped, USUAL_STRING_SIZE);
     bool ascii = true;
     for (;; start = in->at, size = take_plain(in)) {
         buffer_add(&in->unescaped, start, size);

@@ -117,7 +117,9 @@ void site_seal(site_setup *site)
 {
     if (!site->entries.count && !site->values && !site->settings)
         return;
+    enum { USUAL_SIZE = 4000 };
     message whole = {0};
+    buffer_reserve(&whole.fields, USUAL_SIZE);
     for (size_t i = 0; i < site->entries.count; i++) {
         const site_entry *entry = site->entries.items[i];
         message_add_text(&whole, entry->kind);

@@ -208,9 +208,9 @@ renaming rename_case(cc_plan *plan, zone_setup *setup, zone_names names, query *
 
     uint8_t *origin = copy_of(plan, setup->origin), *zone = copy_of(plan, setup->zone);
     overwrite(origin + setup->origin.size, &found, &chosen);
-    for (size_t i = 0; i < setup->zone.size; i++)
-        if (names.ends_renamed[i])
-            overwrite(zone + i + 1, &found, &chosen);
+    const bool *marks = names.ends_renamed, *end = marks + setup->zone.size;
+    for (const bool *at = marks; (at = memchr(at, true, (size_t)(end - at))); at++)
+        overwrite(zone + (at - marks) + 1, &found, &chosen);
     for (size_t i = 0; i < query_count; i++)
         if (queries_renamed[i])
             overwrite(queries[i].name + queries[i].name_size, &found, &chosen);
