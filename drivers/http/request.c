@@ -105,9 +105,9 @@ static void set_up_files(cc_plan *plan, const cc_value *filesystem, request *pre
 
 static bool has_method(cc_bytes wire, const char *method)
 {
-    const char *start = (const char *)wire.data + strspn((const char *)wire.data, "\r\n \t");
+    const char *start = (const char *)wire.data + strspn((const char *)wire.data, "\r\n \t\v\f");
     size_t size = strlen(method);
-    return strncmp(start, method, size) == 0 && (start[size] == ' ' || start[size] == '\t');
+    return strncmp(start, method, size) == 0 && strspn(start + size, " \t\v\f") > 0;
 }
 
 /* Only CRLF ends its lines, each but the first begins with a letter, and an empty one comes last.

@@ -96,7 +96,10 @@ static rule read_pseudo(section *out, field line, section_kind kind)
     }
     /* RFC 8441 lets a server define this one. */
     out->is_odd = true;
-    return kind == REQUEST_HEAD && is_named(line, ":protocol") ? NO_RULE : UNKNOWN_PSEUDO;
+    if (kind != REQUEST_HEAD || !is_named(line, ":protocol"))
+        return UNKNOWN_PSEUDO;
+    out->has_protocol = true;
+    return NO_RULE;
 }
 
 /* A value that is no number makes a request odd, but not malformed (RFC 9113 8.2.1). */
@@ -163,7 +166,7 @@ static rule flaw_of_request(section *head)
     head->is_odd |= !is_web || !same_bytes(head->pseudo[PATH], LITERAL("/")) ||
                     !same_bytes(head->pseudo[HOST_AND_PORT], LITERAL(AUTHORITY)) ||
                     (!same_bytes(method, LITERAL("GET")) && !same_bytes(method, LITERAL("POST")));
-    if (same_bytes(method, LITERAL("CONNECT")))
+    if (same_bytes(method, LITERAL("CONNECT")) && !head->has_protocol)
         return head->seen == (SEEN(METHOD) | SEEN(HOST_AND_PORT)) ? NO_RULE : WRONG_CONNECT;
     if (~head->seen & (SEEN(METHOD) | SEEN(SCHEME) | SEEN(PATH)))
         return MISSING_PSEUDO;

@@ -13,7 +13,8 @@ enum { METHOD, SCHEME, PATH, HOST_AND_PORT, STATUS, PSEUDO_FIELDS };
 /* Its bytes point into the fields that were checked. */
 typedef struct section {
     rule flaw;
-    bool is_odd; /* a recipient may have its reasons to refuse it */
+    bool has_protocol; /* RFC 8441 */
+    bool is_odd;       /* a recipient may have its reasons to refuse it */
     cc_bytes pseudo[PSEUDO_FIELDS];
     unsigned seen; /* a bit for each of those */
     int status;

@@ -19,6 +19,7 @@ void sent_mail_follow(sent_mail *sent, const request *asked, int code)
         end_block(&sent->contents, length);
         sent->whole++;
     }
+    sent->is_unclear |= code == 250 && asked->kind == COMMAND && begins_with(asked->line, "BDAT");
     bool begins = code == 250 && begins_with(asked->line, "MAIL");
     sent->had_seven_bit |= begins && !has_word(asked->line, "BODY=8BITMIME");
     if (asked->is_last_chunk || begins)
@@ -171,11 +172,11 @@ void observe_mail(cc_exchange *exchange, delivery *all, size_t count, const sent
         cc_bytes content = written(&all[i].content);
         host->append(mail, message_value(&all[i], stream, found));
         host->append(headers, host->new_bytes(first_bytes(header_of(content), NOTED_SIZE)));
-        if (count <= sent->whole)
+        if (count <= sent->whole && !sent->is_unclear)
             judge_body(body_of(content), sent, found);
     }
     host->observe(exchange, "mail", mail);
     host->note(exchange, "headers", headers);
-    if (count > sent->whole)
+    if (count > sent->whole && !sent->is_unclear)
         add_fault(found, MAIL_NOT_SENT, 0);
 }

@@ -13,6 +13,7 @@ typedef struct sent_mail {
     size_t whole;       /* those of them that the client had ended */
     writer contents;    /* of those, each behind its length */
     writer chunks;      /* of the one under way */
+    bool is_unclear;    /* the server took a BDAT line that the driver does not read as one */
     bool had_seven_bit; /* a MAIL did not declare 8-bit content */
 } sent_mail;
 

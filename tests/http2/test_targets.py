@@ -44,6 +44,15 @@ def test_a_target_can_take_every_case_over_tls(tmp_path):
 
 
 @pytest.mark.long
+def test_a_proxy_may_pass_on_an_extended_connect(tmp_path):
+    fields = [[":method", "CONNECT"], [":protocol", "websocket"], ":scheme", ":path", ":authority"]
+    head = {"type": "HEADERS", "stream": 1, "flags": ["END_HEADERS"], "fields": fields}
+    case = {"test_id": 1, "driver": "http2", "frames": [head, {"wait": "quiet"}]}
+    done = run(tmp_path, [case], targets=["haproxy-h2-proxy"])
+    assert done.answers[1, "haproxy-h2-proxy"]["requests"] and done.findings == []
+
+
+@pytest.mark.long
 def test_an_empty_field_name_that_a_proxy_passes_on_is_visible(tmp_path):
     done = run(tmp_path, [CASES["h2-name-empty"]], targets=["h2o-h2-proxy"])
     [passed_on] = done.answers["h2-name-empty", "h2o-h2-proxy"]["requests"]

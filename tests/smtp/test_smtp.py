@@ -1,4 +1,5 @@
 import pytest
+from fakes import smtp_case
 from old_releases import run_old
 from suite_checks import (
     assert_documented_findings_hold,
@@ -29,6 +30,14 @@ def test_the_published_bugs_are_found_and_marked(tmp_path):
         name: suspects & set(TWO) for name, suspects in PUBLISHED.items()
     }
     assert all(finding["published"] for finding in done.findings)
+
+
+def test_mail_that_a_tolerated_bdat_line_ends_is_no_smuggling(tmp_path):
+    envelope = ["EHLO a.test", "MAIL FROM:<user@example.test>", "RCPT TO:<user@example.test>"]
+    then = [{"chunk": "Subject: a\r\n\r\nb\r\n"}, {"line": "BDAT 0 LAST "}]
+    case = smtp_case(1, *envelope, then=then, observe=["mail"])
+    [answer] = run(tmp_path, [case], targets=["postfix"]).answers.values()
+    assert len(answer["mail"]) == 1 and "broken" not in answer
 
 
 def test_every_limit_search_starts_from_a_value_that_is_taken(tmp_path):
