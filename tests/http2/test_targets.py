@@ -45,7 +45,8 @@ def test_a_target_can_take_every_case_over_tls(tmp_path):
 
 @pytest.mark.long
 def test_a_proxy_may_pass_on_an_extended_connect(tmp_path):
-    fields = [[":method", "CONNECT"], [":protocol", "websocket"], ":scheme", ":path", ":authority"]
+    fields = [[":method", "CONNECT"], [":protocol", "websocket"], ":scheme", [":path", "/"]]
+    fields += [[":authority", "example.test"], ["sec-websocket-version", "13"]]
     head = {"type": "HEADERS", "stream": 1, "flags": ["END_HEADERS"], "fields": fields}
     case = {"test_id": 1, "driver": "http2", "frames": [head, {"wait": "quiet"}]}
     done = run(tmp_path, [case], targets=["haproxy-h2-proxy"])
