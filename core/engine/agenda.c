@@ -137,9 +137,10 @@ static bool take_lot(agenda *self, const layout *running)
     if (self->lot)
         finish_lot(self);
     bool may_reuse = may_reuse_servers(self);
-    self->lot = may_reuse ? schedule_take_for(self->schedule, self->target_index,
-                                              running ? &running->sites[0].identity : NULL)
-                          : schedule_take(self->schedule, self->target_index);
+    self->lot =
+        may_reuse ? schedule_take_for(self->schedule, self->target_index,
+                                      running ? &running->sites[0].identity : NULL, &self->holding)
+                  : schedule_take(self->schedule, self->target_index);
     if (!self->lot)
         return false;
     self->reuses = may_reuse && reusable_setup(self->lot);

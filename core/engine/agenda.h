@@ -31,6 +31,7 @@ typedef struct {
     size_t target_index;
     const target *target;
     lot *lot;
+    holding holding;
     bool reuses; /* its one case may have a server that others have had before it */
     size_t runs_left;
     attempt *attempts; /* one for each of the lot's jobs */

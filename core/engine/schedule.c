@@ -7,6 +7,9 @@
 
 enum { PATIENCE_MICROSECONDS = 100000 };
 
+/* A further server is started for a set-up if so many lots wait for each that it has. */
+enum { LOTS_WORTH_A_START = 3 };
+
 void schedule_init(schedule *work)
 {
     memset(work, 0, sizeof *work);
@@ -21,8 +24,10 @@ void schedule_init(schedule *work)
 void schedule_destroy(schedule *work)
 {
     schedule_clear(work);
-    for (size_t i = 0; i < MAX_TARGETS; i++)
+    for (size_t i = 0; i < MAX_TARGETS; i++) {
         free(work->queues[i].fault);
+        list_free(&work->queues[i].holdings, NULL);
+    }
     pthread_cond_destroy(&work->changed);
     pthread_mutex_destroy(&work->lock);
 }
@@ -94,30 +99,57 @@ static bool reuses(const lot *waiting, const digest *setup)
     return own && setup && memcmp(own, setup, sizeof *own) == 0;
 }
 
-static size_t choose_new_setup(const list *lots, size_t first, target_set asking)
+static size_t count_holders(const list *holdings, const lot *waiting)
 {
-    size_t chosen = first;
-    while (chosen < lots->count && (((lot *)lots->items[chosen])->spoken_for & asking))
-        chosen++;
-    if (chosen == lots->count)
-        return first;
-    const digest *setup = reusable_setup(lots->items[chosen]);
-    for (size_t i = chosen; setup && i < lots->count; i++)
-        if (reuses(lots->items[i], setup))
-            ((lot *)lots->items[i])->spoken_for |= asking;
+    size_t count = 0;
+    for (size_t i = 0; i < holdings->count; i++) {
+        const holding *each = holdings->items[i];
+        count += each->holds && reuses(waiting, &each->setup);
+    }
+    return count;
+}
+
+static size_t first_for(const list *lots, size_t first, const digest *setup)
+{
+    while (first < lots->count && !reuses(lots->items[first], setup))
+        first++;
+    return first;
+}
+
+static size_t choose_new_setup(const list *lots, size_t first, const list *holdings)
+{
+    for (size_t i = first; i < lots->count; i++)
+        if (count_holders(holdings, lots->items[i]) == 0)
+            return i;
+    size_t chosen = lots->count, longest_queue = LOTS_WORTH_A_START - 1;
+    for (size_t i = 0; i < holdings->count; i++) {
+        const holding *each = holdings->items[i];
+        size_t earliest = first_for(lots, first, each->holds ? &each->setup : NULL), waiting = 0;
+        for (size_t k = earliest; k < lots->count; k++)
+            waiting += reuses(lots->items[k], &each->setup);
+        size_t holders = waiting ? count_holders(holdings, lots->items[earliest]) : 0;
+        if (holders && waiting / holders > longest_queue) {
+            longest_queue = waiting / holders;
+            chosen = earliest;
+        }
+    }
     return chosen;
 }
 
-lot *schedule_take_for(schedule *work, size_t target_index, const digest *held)
+lot *schedule_take_for(schedule *work, size_t target_index, const digest *held, holding *own)
 {
     pthread_mutex_lock(&work->lock);
-    list *lots = &work->queues[target_index].lots;
-    size_t *next = &work->queues[target_index].next, chosen = *next;
-    while (chosen < lots->count && !reuses(lots->items[chosen], held))
-        chosen++;
+    list *lots = &work->queues[target_index].lots, *holdings = &work->queues[target_index].holdings;
+    if (!own->is_listed)
+        list_add(holdings, own);
+    *own = (holding){.is_listed = true};
+    size_t *next = &work->queues[target_index].next, chosen = first_for(lots, *next, held);
     if (chosen == lots->count)
-        chosen = choose_new_setup(lots, *next, target_bit(target_index));
+        chosen = choose_new_setup(lots, *next, holdings);
     lot *taken = take_out(lots, next, chosen);
+    const digest *setup = taken ? reusable_setup(taken) : held;
+    if (setup)
+        *own = (holding){.is_listed = true, .holds = true, .setup = *setup};
     pthread_mutex_unlock(&work->lock);
     return taken;
 }

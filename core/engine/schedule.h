@@ -14,8 +14,14 @@ typedef struct {
     const driver *driver;
     target_set wanted;
     size_t pending_targets; /* under the schedule's lock */
-    target_set spoken_for;  /* those on which some runner already has a server for its set-up */
 } lot;
+
+/* The set-up that a runner has a server for, or is starting one for. It starts zeroed, and is the
+ * schedule's to read and write. */
+typedef struct {
+    bool is_listed, holds;
+    digest setup;
+} holding;
 
 typedef struct {
     bool isolate;       /* a fresh server for every case, as written */
@@ -34,6 +40,7 @@ typedef struct {
     struct {
         list lots;
         size_t next;
+        list holdings;
         size_t unfinished; /* of the lots that it was given */
         uint64_t busy_time, busy_since;
         failure *fault; /* why the target is out of the run */
@@ -46,8 +53,9 @@ void schedule_add(schedule *work, lot *shared);
 /* NULL when nothing waits. */
 lot *schedule_take(schedule *work, size_t target_index);
 /* The same, for a runner that reuses servers. It takes a lot for the set-up that it holds, which
- * may be NULL; or else one for a set-up that no other runner holds; or else the first. */
-lot *schedule_take_for(schedule *work, size_t target_index, const digest *held);
+ * may be NULL; or else one for a set-up that no other runner holds; or else one whose holders are
+ * far behind. Otherwise it leaves them to their holders. */
+lot *schedule_take_for(schedule *work, size_t target_index, const digest *held, holding *own);
 /* The set-up of a lone case that allows reuse; or NULL. */
 const digest *reusable_setup(const lot *waiting);
 /* One target is done with the job, or with the lot. */
