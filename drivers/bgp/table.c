@@ -78,7 +78,7 @@ static void ask_for_table(state *run, node router)
     int channel = TABLE_CHANNEL(router);
     if (has_routes_on_request(run)) {
         host->connect(run->exchange, channel, name, CC_STREAM);
-        host->send(run->exchange, channel, text_bytes("\n"));
+        host->send(run->exchange, channel, text_bytes(run->is_clean ? "after\n" : "before\n"));
     } else {
         host->run(run->exchange, channel, name, NULL);
     }
