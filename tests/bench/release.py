@@ -37,8 +37,9 @@ def timed(program, suite, targets=()):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("drivers", nargs="*", default=["dns", "bgp"])
 parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--built", type=Path, help="a checkout of the release that is built already")
 options = parser.parse_args()
-release = built_release()
+release = options.built or built_release()
 for driver in options.drivers:
     released, suite = release / "build/cornercase", release / "drivers" / driver / "suite"
     subprocess.run([released, "targets", "build", driver], check=True, stdout=subprocess.DEVNULL)
