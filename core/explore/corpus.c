@@ -11,7 +11,7 @@ enum {
     RIVAL_SEEDS = 2,
     RIVAL_MUTANTS = 8,
     USUAL_WEIGHT = 128,
-    FIRST_SHARE = 8000,
+    FIRST_SHARE = 24000,
     FULL_SHARE = 40000
 };
 

@@ -238,6 +238,17 @@ static bool is_still_open(const inquiries *self, slot *seat)
     return seat->done.targets;
 }
 
+/* The first inquiry into a deed is likely to explain many that wait. Those have an account of their
+ * own, so that a search which meets more deeds does not look less closely at the others. */
+static bool can_afford(const inquiries *self, bool is_first, size_t allowance)
+{
+    size_t trials = self->spent[is_first] / target_set_size(self->archive->live);
+    for (size_t i = 0; i < self->open.count; i++)
+        if (((const inquiry *)self->open.items[i])->slot->is_first == is_first)
+            trials += USUAL_TRIALS;
+    return trials < (is_first ? FIRST_SHARE * allowance : allowance);
+}
+
 static bool begin_some(inquiries *self, size_t allowance, failure *why)
 {
     list due = {0};
@@ -256,11 +267,7 @@ static bool begin_some(inquiries *self, size_t allowance, failure *why)
     for (size_t i = 0; good && i < due.count && self->open.count < MOST_OPEN; i++) {
         slot *seat = due.items[i];
         seat->is_first = !was_pursued(self, &seat->done, "");
-        /* The first inquiry into a deed is likely to explain many that wait. */
-        size_t limit = seat->is_first ? FIRST_SHARE * allowance : allowance;
-        size_t targets = target_set_size(self->archive->live);
-        if (self->spent + self->open.count * USUAL_TRIALS * targets < limit * targets &&
-            !has_open_twin(self, &seat->done))
+        if (can_afford(self, seat->is_first, allowance) && !has_open_twin(self, &seat->done))
             good = begin(self, seat, why);
     }
     list_free(&due, NULL);
@@ -303,7 +310,7 @@ static bool send_round(inquiries *self, inquiry *one, list *jobs, failure *why)
             trial->tag = one;
             list_add(jobs, trial);
             one->awaited++;
-            self->spent += target_set_size(wanted);
+            self->spent[one->slot->is_first] += target_set_size(wanted);
         }
     }
     one->rounds += one->awaited > 0;

@@ -25,8 +25,10 @@ typedef struct {
     dispatch *sender;
     list slots;
     json_t *slot_by_key;
-    json_t *pursued;     /* the deeds, and the mutants' changes, that have had an inquiry */
-    size_t round, spent; /* the second counts a trial once for each target that gets it */
+    json_t *pursued; /* the deeds, and the mutants' changes, that have had an inquiry */
+    size_t round;
+    size_t
+        spent[2]; /* on later inquiries into a deed, and on first ones; a trial for each target */
     list open;
     list ready; /* shrunk, and taken for findings until they are confirmed or not */
 } inquiries;

@@ -131,14 +131,18 @@ static bool shares(const json_t *marks, const json_t *wanted, const char *key)
     return false;
 }
 
-/* What follows a sign that is out of place seldom matters. */
+/* What follows a sign that is out of place seldom matters, nor which unknown word takes a place. */
 static bool shares_trigger(const json_t *marks, const json_t *wanted)
 {
     const char *mark, *trigger = json_text_at(wanted, "trigger", "");
     json_t *about;
-    json_object_foreach ((json_t *)marks, mark, about)
-        if (!isalnum((unsigned char)*trigger) && *json_text_at(about, "trigger", "") == *trigger)
+    json_object_foreach ((json_t *)marks, mark, about) {
+        const char *own = json_text_at(about, "trigger", "");
+        if ((!isalnum((unsigned char)*trigger) && *own == *trigger) ||
+            (starts_with(trigger, "the word") && starts_with(own, "the word") &&
+             shares(marks, wanted, "subject")))
             return true;
+    }
     return shares(marks, wanted, "trigger");
 }
 

@@ -14,7 +14,7 @@ enum { LEAST_GENERATION = 32, URGENT_SHARE = 4 };
  * take MOST_SECONDS. */
 enum { SHARE_OF_TIME = 16, LEAST_SENDING_MS = 1000, MOST_SENDING_MS = 6000, MOST_SECONDS = 12 };
 /* Shrinking gets one trial for so many mutants, and some more to begin and to end with. */
-enum { MUTANTS_A_TRIAL = 12, FIRST_TRIALS = 256, LAST_TRIALS = 1024, LEAST_OVERTIME = 10 };
+enum { MUTANTS_A_TRIAL = 16, FIRST_TRIALS = 256, LAST_TRIALS = 1024, LEAST_OVERTIME = 10 };
 /* Confirming restarts servers, so pairs wait for one another: this many generations at most. */
 enum { LONGEST_WAIT = 16 };
 /* A server may also have been restarted unseen. */
