@@ -196,6 +196,8 @@ renaming rename_case(cc_plan *plan, zone_setup *setup, zone_names names, query *
                      size_t query_count)
 {
     survey found = survey_origin(setup->origin);
+    if (found.label.size == 0 || names.unsafe)
+        return (renaming){0};
     found.names = names;
     bool *queries_renamed = host->allocate(plan, query_count);
     unsigned number =
