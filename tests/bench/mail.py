@@ -36,6 +36,8 @@ def beside_smtp_source(count, rounds):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--cases", type=int, default=2000)
 parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--only-smtp-source", action="store_true", help="leave the other rows out")
 options = parser.parse_args()
 beside_smtp_source(options.cases, options.rounds)
-beside_isolate("SMTP suite on six servers", bundled_cases("smtp"), 40, options.rounds)
+if not options.only_smtp_source:
+    beside_isolate("SMTP suite on six servers", bundled_cases("smtp"), 40, options.rounds)

@@ -51,8 +51,10 @@ def beside_python(folder, rounds):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--cases", type=int, default=100_000)
 parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--only-wrk", action="store_true", help="leave the other rows out")
 options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     beside_wrk(Path(scratch), options.cases, options.rounds)
-    beside_isolate("HTTP suite on five servers", bundled_cases("http"), 25, options.rounds)
-    beside_python(Path(scratch), options.rounds)
+    if not options.only_wrk:
+        beside_isolate("HTTP suite on five servers", bundled_cases("http"), 25, options.rounds)
+        beside_python(Path(scratch), options.rounds)
