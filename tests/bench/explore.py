@@ -57,13 +57,13 @@ def memory(count):
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", choices=["rate", "feedback", "memory"])
-parser.add_argument("--cases", type=int, default=20_000)
+parser.add_argument("--cases", type=int, help="by default 30,000 for the rate, and else 20,000")
 parser.add_argument("--rounds", type=int, default=3)
 options = parser.parse_args()
 if options.only in (None, "rate"):
     with tempfile.TemporaryDirectory() as scratch:
-        rate(Path(scratch), options.cases, options.rounds)
+        rate(Path(scratch), options.cases or 30_000, options.rounds)
 if options.only in (None, "feedback"):
-    feedback(options.cases, range(1, 6))
+    feedback(options.cases or 20_000, range(1, 6))
 if options.only in (None, "memory"):
-    memory(options.cases)
+    memory(options.cases or 20_000)
