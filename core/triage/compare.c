@@ -43,21 +43,29 @@ static bool breaks_rules(const json_t *schema, const result *given)
     return breaks;
 }
 
-/* It has a field that is not compared only if it breaks an `expect` or a rule that names it. */
-static json_t *shown_observation(const comparison *answers, const result *given)
+/* It has a field that is not compared only if `expect`, which may be NULL, or a rule that it breaks
+ * names that field. */
+static json_t *observation_named_by(const comparison *answers, const result *given,
+                                    const json_t *expect)
 {
-    const json_t *expect = answers->job->plan->expect;
     const char *text = result_observation(given);
     json_t *observation = json_parse(text, strlen(text), NULL);
     const json_t *rules = broken_rules(schema_of(answers), observation);
     buffer naming = {0};
-    if (expect && !result_is_usual(given, expect))
+    if (expect)
         json_add(&naming, expect);
     for (size_t i = 0; i < json_array_size(rules); i++)
         buffer_format(&naming, " %s", json_text_at(json_array_get(rules, i), "does", ""));
     drop_uncompared(schema_of(answers), observation, buffer_text(&naming));
     buffer_free(&naming);
     return observation;
+}
+
+static json_t *shown_observation(const comparison *answers, const result *given)
+{
+    const json_t *expect = answers->job->plan->expect;
+    return observation_named_by(answers, given,
+                                expect && !result_is_usual(given, expect) ? expect : NULL);
 }
 
 static bool answer_alike(const comparison *answers, const result *a, const result *b)
@@ -144,14 +152,44 @@ void comparison_free(comparison *done)
         json_decref(done->groups[i].observation);
 }
 
+static bool looks_like_a_wrong_one(const comparison *answers, const answer_group *right)
+{
+    for (const answer_group *other = answers->groups; other < answers->groups + answers->count;
+         other++)
+        if (!other->allowed && other->result->kind == right->result->kind &&
+            json_equal(other->observation, right->observation))
+            return true;
+    return false;
+}
+
+/* Where a wrong answer only lacks a field that is not compared, the right one must show it. */
+static json_t *telling_observation(const comparison *answers, const answer_group *group)
+{
+    const job *done = answers->job;
+    json_t *fuller = group->allowed && looks_like_a_wrong_one(answers, group)
+                         ? observation_named_by(answers, group->result, done->plan->expect)
+                         : NULL;
+    for (size_t i = 0; fuller && i < done->target_count; i++) {
+        if (!(group->targets & target_bit(i)))
+            continue;
+        json_t *own = observation_named_by(answers, &done->results[i], done->plan->expect);
+        if (!json_equal(own, fuller)) {
+            json_decref(fuller);
+            fuller = NULL;
+        }
+        json_decref(own);
+    }
+    return fuller ? fuller : json_incref(group->observation);
+}
+
 json_t *comparison_to_json(const comparison *answers, const roster *targets)
 {
     json_t *groups = json_array();
     for (size_t i = 0; i < answers->count; i++) {
         const answer_group *group = &answers->groups[i];
-        json_t *entry =
-            json_pack("{so ss sO}", "targets", roster_names(targets, group->targets), "outcome",
-                      outcome_name(group->result->kind), "observation", group->observation);
+        json_t *entry = json_pack("{so ss so}", "targets", roster_names(targets, group->targets),
+                                  "outcome", outcome_name(group->result->kind), "observation",
+                                  telling_observation(answers, group));
         if (answers->job->plan->expect || !group->allowed)
             json_object_set_new(entry, "allowed", json_boolean(group->allowed));
         json_array_append_new(groups, entry);

@@ -19,6 +19,7 @@ DRIVER = {
             "limit": {"type": "integer", "description": "The limit."},
             "offers": {**TEXTS, "description": "The list of offers.", "compared": False},
             "text": {"type": "string", "description": "The greeting.", "compared": False},
+            "dessert": {"type": "string", "description": "The dessert.", "compared": False},
             "more": {"type": "object", "description": "Anything."},
         },
     },
@@ -28,6 +29,7 @@ HARNESS = """
 import json, sys
 for line in sys.stdin:
     answer = {"limit": int(sys.argv[1]), "offers": sys.argv[2:], "text": "hello " + sys.argv[2]}
+    answer.update({"dessert": "cake"} if "cake" in sys.argv else {})
     print(json.dumps({"test_id": json.loads(line)["test_id"], **answer}), flush=True)
 """
 
@@ -67,6 +69,13 @@ def test_a_field_that_is_only_judged_accuses_and_is_worded(tmp_path, options):
         'full puts "cake" in the list of offers',
         'plain leaves "cake" out of the list of offers',
     ]
+
+
+def test_the_right_answer_shows_the_judged_field_that_a_wrong_one_lacks(tmp_path, options):
+    case = {"test_id": 1, "expect": [{"dessert": "cake"}]}
+    [found] = run(tmp_path, [case], *options).findings
+    shown = {group["allowed"]: group["observation"].get("dessert") for group in found["groups"]}
+    assert shown == {True: "cake", False: None}
 
 
 def test_a_rule_binds_only_a_target_that_offered(tmp_path, options):
