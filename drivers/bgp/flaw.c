@@ -42,14 +42,18 @@ typedef struct {
     flaws *list;
     terms agreed;
     update message;
-    const char *name;   /* of the attribute at hand, which follows a flaw's words */
-    bool may_be_unread; /* a sender that does not know its type passes it on as it came */
+    const char *name;       /* of the attribute at hand, which follows a flaw's words */
+    bool may_be_unread;     /* a sender that does not know its type passes it on as it came */
+    family_set confined_to; /* for the flaws of the attribute at hand */
 } review;
 
 static void add(review *at, remedy what_to_do, const char *words, citation on_receipt,
                 citation on_sending)
 {
-    flaw found = {.remedy = what_to_do, .on_receipt = on_receipt, .on_sending = on_sending};
+    flaw found = {.remedy = what_to_do,
+                  .on_receipt = on_receipt,
+                  .on_sending = on_sending,
+                  .confined_to = at->confined_to};
     (void)snprintf(found.what, sizeof found.what, "%s%s", words, at->name);
     if (at->may_be_unread)
         found.on_sending = none;
@@ -81,11 +85,12 @@ static void check_multiprotocol(review *at, attribute item)
         add(at, UNKNOWN_REMEDY, "a family that was not agreed in ", none, (citation){4760, "8"});
         return;
     }
+    at->confined_to = in.failed ? 0 : FAMILY_BIT(kind);
     if (!in.failed && item.type == MP_REACH_NLRI) {
         cc_bytes next_hop = take_block(&in, 1).rest;
         address global;
         if (take_number(&in, 1) != 0)
-            add(at, KEEP_SESSION, "a reserved octet that is not zero in ", rules->definition,
+            add(at, UNKNOWN_REMEDY, "a reserved octet that is not zero in ", rules->definition,
                 rules->definition);
         if (next_hop.size != address_size(kind) && next_hop.size != 32 &&
             next_hop.size != address_size(IPV6))
@@ -97,9 +102,11 @@ static void check_multiprotocol(review *at, attribute item)
     }
     if (in.failed || !has_whole_prefixes(in, kind))
         add(at, RESET_SESSION, "a malformed ", rules->on_receipt, rules->definition);
+    at->confined_to = 0;
 }
 
-/* A receiver may check that the path is one that this peer could have sent. */
+/* A receiver may check that the path is one that this peer could have sent. Over the first
+ * AS it may even reset the session, if it is so configured (RFC 7606 7.2). */
 static void check_first_hop(review *at, const as_path *path)
 {
     link_kind link = at->agreed.link;
@@ -112,10 +119,20 @@ static void check_first_hop(review *at, const as_path *path)
             none);
     else if (link != INTERNAL_LINK && (path->count == 0 || path->hops[0].as != own ||
                                        path->hops[0].segment_type != first_type))
-        add(at, KEEP_SESSION, "another AS than the sender's at the start of ",
+        add(at, UNKNOWN_REMEDY, "another AS than the sender's at the start of ",
             known[AS_PATH].on_receipt, none);
     else if (path_has_segment(path, AS_SET) || path_has_segment(path, AS_CONFED_SET))
         add(at, KEEP_SESSION, "a set in ", update_format, none); /* RFC 9774 withdraws it */
+}
+
+/* An AS4_PATH as long as AS_PATH replaces all of it, and so gives the first AS (RFC 6793 4.2.3). */
+static bool replaces_first_hop(const review *at, const as_path *wide)
+{
+    attribute item;
+    as_path narrow;
+    return at->agreed.link == EXTERNAL_LINK && wide->hops[0].as != at->agreed.sender_as &&
+           find_attribute(at->message.attributes, AS_PATH, &item) &&
+           read_as_path(item.value, 2, &narrow) && narrow.count == wide->count;
 }
 
 static void check_path(review *at, attribute item)
@@ -134,6 +151,8 @@ static void check_path(review *at, attribute item)
             rules->definition);
     else if (path_has_segment(&path, AS_SET))
         add(at, KEEP_SESSION, "a set in ", rules->definition, none);
+    else if (replaces_first_hop(at, &path))
+        add_unknown(at);
     else
         add(at, ACCEPT, "a well-formed ", (citation){6793, "4.2.3"}, none);
 }
@@ -179,8 +198,9 @@ static void check_known(review *at, attribute item)
         item.type == LOCAL_PREF || item.type == ORIGINATOR_ID || item.type == CLUSTER_LIST;
     bool is_ignored = stays_inside && at->agreed.link == EXTERNAL_LINK;
     bool is_for_old_speakers = item.type == AS4_PATH || item.type == AS4_AGGREGATOR;
+    bool is_unused = item.type == NEXT_HOP && at->message.announced.own.rest.size == 0;
     if ((item.flags & PASSED_ON) != rules->flags) {
-        bool may_discard = is_ignored || rules->remedy == DISCARD_ATTRIBUTE;
+        bool may_discard = is_ignored || is_unused || rules->remedy == DISCARD_ATTRIBUTE;
         remedy usual = may_discard ? KEEP_SESSION : WITHDRAW_ROUTE;
         add(at, rules->remedy == RESET_SESSION ? UNKNOWN_REMEDY : usual, "wrong flags on ",
             revised_handling, rules->definition);
@@ -192,7 +212,7 @@ static void check_known(review *at, attribute item)
         add(at, DISCARD_ATTRIBUTE, "four-octet AS numbers and yet ", (citation){6793, "4.1"},
             (citation){6793, "4.1"});
     } else if ((stays_inside && item.type != LOCAL_PREF && at->agreed.link == MEMBER_LINK) ||
-               (item.type == NEXT_HOP && at->message.announced.own.rest.size == 0)) {
+               is_unused) {
         add_unknown(at);
     } else {
         at->may_be_unread = (item.flags & PARTIAL) && rules->is_list;

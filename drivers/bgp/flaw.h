@@ -22,9 +22,10 @@ typedef struct {
 
 typedef struct {
     remedy remedy;
-    char what[80];       /* it follows "an UPDATE with" */
-    citation on_receipt; /* the rule that gives the remedy */
-    citation on_sending; /* the rule that forbids sending it; or zeros */
+    char what[80];          /* it follows "an UPDATE with" */
+    citation on_receipt;    /* the rule that gives the remedy */
+    citation on_sending;    /* the rule that forbids sending it; or zeros */
+    family_set confined_to; /* a receiver may turn off just this family and go on; or 0 */
 } flaw;
 
 enum { MAX_FLAWS = 8 };

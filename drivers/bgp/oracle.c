@@ -65,13 +65,15 @@ void judge_what_r2_took(state *run)
     agreed.largest_message = USUAL_MESSAGE_LIMIT;
     flaws list = find_flaws(lines->update_to_judge, agreed);
     if (list.count == 0)
-        list.strongest = (flaw){ACCEPT, "no error", {4271, "9"}, {0}};
+        list.strongest = (flaw){.remedy = ACCEPT, .what = "no error", .on_receipt = {4271, "9"}};
     const flaw *cause = &list.strongest;
     update message = read_update(lines->update_to_judge);
     bool is_up = run->sessions[R1_TO_R2].stage == UP, has_route = run->tables[R2].best_path;
     bool announced = announces(message, lines->observed);
+    bool spares_route =
+        cause->confined_to && !(cause->confined_to & FAMILY_BIT(lines->observed.start.family));
 
-    if (cause->remedy == RESET_SESSION && has_route)
+    if (cause->remedy == RESET_SESSION && has_route && !spares_route)
         accuse(run, cause, "takes invalid", "keep the route and the session after");
     else if (cause->remedy == WITHDRAW_ROUTE && has_route && announced)
         accuse(run, cause, "takes invalid", "keep the route after");

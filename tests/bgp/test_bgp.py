@@ -189,6 +189,17 @@ def test_a_query_that_shows_nothing_is_not_believed(tmp_path):
     assert done.answers["blind", "bird"]["outcome"] == "inconclusive"
 
 
+def test_a_table_that_cannot_be_read_on_request_is_no_answer_and_no_crash(tmp_path):
+    counting = "my $count = 0;"
+    failing = counting + ' die "no table" if grep /666/, @lines;'
+    options = changed_target(tmp_path, "bird", "routes", counting, failing)
+    cases = [chain("unread", asPath="100 666"), chain("read")]
+    done = run(tmp_path, cases, *options, targets=["bird"])
+    assert done.answers["unread", "bird"]["outcome"] == "inconclusive"
+    assert "no table" in done.results["unread", "bird"]["notes"]["line"]
+    assert done.answers["read", "bird"]["isRIB3"]
+
+
 def test_a_router_that_dies_is_crashed_with_its_log(tmp_path):
     script = 'routes | grep -q 666 && birdc -s "$0" down && sleep 10; routes'
     cases = [chain("fatal", originAS=666), chain("harmless")]

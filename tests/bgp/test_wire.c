@@ -175,7 +175,10 @@ UNIT_TEST(each_flaw_has_its_remedy_and_the_strongest_counts)
         {LITERAL("\xc0\7\6abcdef"), 4, DISCARD_ATTRIBUTE, false, "a wrong length for AGGREGATOR"},
         {LITERAL("\xc0\7\6\0\0cdef"), 2, DISCARD_ATTRIBUTE, false, "AS 0 in AGGREGATOR"},
         {LITERAL("\xc0\x11\2\2\0"), 2, DISCARD_ATTRIBUTE, false, "a malformed AS4_PATH"},
-        {LITERAL("\xc0\x11\6\2\1abcd"), 2, ACCEPT, true, "a well-formed AS4_PATH"},
+        {LITERAL("\xc0\x11\6\2\1\0\0\0\x64"), 2, ACCEPT, true, "a well-formed AS4_PATH"},
+        {LITERAL("\xc0\x11\6\2\1abcd"), 2, UNKNOWN_REMEDY, true, "AS4_PATH"},
+        {LITERAL("\x80\x0e\x15\0\2\1\x10\x20\1\x0d\xb8\0\0\0\0\0\0\0\0\0\0\0\1\1"), 4,
+         UNKNOWN_REMEDY, false, "a reserved octet that is not zero in MP_REACH_NLRI"},
         {LITERAL("\x40\1\1\7"), 4, DISCARD_ATTRIBUTE, false, "a repeated attribute"},
         {LITERAL("\x40\5\1a"), 4, DISCARD_ATTRIBUTE, true, "an outsider's LOCAL_PREF"},
         {LITERAL("\x40\6\1a\xc0\x08\0"), 4, WITHDRAW_ROUTE, false,
@@ -192,6 +195,21 @@ UNIT_TEST(each_flaw_has_its_remedy_and_the_strongest_counts)
         assert_int_equal(found.on_sending.rfc == 0, rows[i].may_be_sent);
     }
     assert_int_equal(flaws_with(LITERAL("\x80\4\4abcd\xc0\xf0\1a"), external).count, 0);
+}
+
+UNIT_TEST(a_receiver_keeps_the_choices_that_the_rfcs_leave_it)
+{
+    flaw bad_ipv6 = flaws_with(LITERAL("\x80\x0f\4\0\2\1\x81"), external).strongest;
+    assert_int_equal(bad_ipv6.confined_to, FAMILY_BIT(IPV6));
+    assert_int_equal(flaws_with(LITERAL("\x80\x0f\1\0"), external).strongest.confined_to, 0);
+
+    terms stranger = external;
+    stranger.sender_as++;
+    assert_int_equal(flaws_with(LITERAL(""), stranger).strongest.remedy, UNKNOWN_REMEDY);
+
+    flaws unused_next_hop = find_flaws(LITERAL("\0\0\0\7\xc0\3\4\xc0\0\2\1"), external);
+    assert_string_equal(unused_next_hop.found[0].what, "wrong flags on NEXT_HOP");
+    assert_int_equal(unused_next_hop.found[0].remedy, KEEP_SESSION);
 }
 
 /* Each body has an allocation of its own size, so that a sanitizer sees any overrun. */
@@ -227,6 +245,7 @@ int main(void)
         cmocka_unit_test(a_multiprotocol_attribute_announces_too),
         cmocka_unit_test(an_ipv6_route_is_read_as_it_was_written),
         cmocka_unit_test(each_flaw_has_its_remedy_and_the_strongest_counts),
+        cmocka_unit_test(a_receiver_keeps_the_choices_that_the_rfcs_leave_it),
         cmocka_unit_test(any_update_is_news_at_most_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
