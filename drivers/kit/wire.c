@@ -3,17 +3,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool writer_grow(writer *out, size_t more)
+static bool make_room(writer *out, size_t size)
 {
-    out->overflowed |= out->fixed;
+    if (size <= out->capacity - out->size)
+        return true;
     if (out->fixed)
         return false;
-    out->capacity = 2 * (out->size + more) + 500;
+    out->capacity = 2 * (out->size + size) + 256;
     uint8_t *grown = realloc(out->data, out->capacity);
     if (!grown)
         abort();
     out->data = grown;
     return true;
+}
+
+void put_bytes(writer *out, cc_bytes bytes)
+{
+    if (!make_room(out, bytes.size)) {
+        out->overflowed = true;
+    } else if (bytes.size > 0) {
+        memcpy(out->data + out->size, bytes.data, bytes.size);
+        out->size += bytes.size;
+    }
 }
 
 static void store_number(uint8_t *place, size_t width, uint64_t number)

@@ -16,18 +16,7 @@ typedef struct writer {
 
 #define WRITER(room) ((writer){.data = (uint8_t[room]){0}, .capacity = (room), .fixed = true})
 
-/* For put_bytes(). False if a fixed writer lacks the room. */
-bool writer_grow(writer *out, size_t more);
-
-static inline void put_bytes(writer *out, cc_bytes bytes)
-{
-    if (bytes.size == 0 ||
-        (bytes.size > out->capacity - out->size && !writer_grow(out, bytes.size)))
-        return;
-    memcpy(out->data + out->size, bytes.data, bytes.size);
-    out->size += bytes.size;
-}
-
+void put_bytes(writer *out, cc_bytes bytes);
 /* The low `width` octets, of which there are at most 8. */
 void put_number(writer *out, size_t width, uint64_t number);
 /* Two lower-case digits for each octet. */
