@@ -21,11 +21,12 @@ static term *name_for(const rule *home, rule *named)
 /* What one given document adds with "=/" to a rule of another counts in both. */
 static void join_addition(const grammar *self, rule *addition)
 {
-    for (size_t i = 0; i < self->given_count && addition->only_adds && addition->body; i++) {
+    for (size_t i = 0; i < self->given_count && addition->only_adds; i++) {
         rule *base = rule_set_find(self->sets.items[i], addition->name);
         if (base && base->body && !base->only_adds && base->body->named == NULL) {
-            rule_extend(base, addition->body);
-            addition->body = name_for(addition, base);
+            /* An addition that cannot be read leaves the labels that it could change unknown. */
+            rule_extend(base, addition->body ? addition->body : name_for(addition, addition));
+            addition->body = addition->body ? name_for(addition, base) : NULL;
             addition->only_adds = false;
         }
     }

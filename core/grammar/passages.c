@@ -115,7 +115,8 @@ static size_t last_line_of(const scan *self, size_t first, size_t *sure)
                        (*words == '=' && line == first + 1) ||
                        (is_unfinished(&ends) && (deeper || adjoins)) ||
                        (deeper && (self->zone == IN_GRAMMAR || (adjoins && !broken)));
-        if (!is_sure && !(deeper && broken))
+        bool opens_element = !self->document->rfc && strchr("[(\"%*", *words);
+        if (!is_sure && !(deeper && (broken || opens_element)))
             break;
         if (is_sure && *sure == last)
             *sure = line;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A rule that restates what the targets are compared on joins that finding, under its kind. */
-static bool is_about(const json_t *found, const json_t *schema, const json_t *rule)
+bool finding_is_about(const json_t *found, const json_t *schema, const json_t *rule)
 {
     const char *does = json_text_at(rule, "does", "");
     if (strcmp(does, json_text_at(found, "kind", "")) == 0)
@@ -28,7 +28,7 @@ static char *focused_observation(const json_t *found, const json_t *schema, cons
     json_t *observation = json_parse(text, strlen(text), NULL);
     json_t *rules = (json_t *)broken_rules(schema, observation);
     for (size_t i = json_array_size(rules); i-- > 0;)
-        if (!is_about(found, schema, json_array_get(rules, i)))
+        if (!finding_is_about(found, schema, json_array_get(rules, i)))
             json_array_remove(rules, i);
     /* Some drivers give an empty list for no fault, and some give none. */
     const json_t *left = json_object_get(observation, "broken");

@@ -5,6 +5,7 @@
 
 #include "engine/job.h"
 
+bool finding_is_about(const json_t *found, const json_t *schema, const json_t *rule);
 /* A copy without those faults; without any if `found` is NULL. It borrows from `done`. */
 job *focus_on(const json_t *found, const job *done);
 void focus_free(job *focused);

@@ -135,24 +135,24 @@ static void make_partial(json_t *shape)
     }
 }
 
-static json_t *answer_shape(const json_t *observation_schema)
+/* Only a local model is held to the observed fields. */
+static json_t *observed_shape(const wording *words)
 {
-    json_t *shape = standard_shape(observation_schema);
+    const json_t *schema = json_object_get(words->values, "observation_schema");
+    if (!words->is_local || !json_object_size(json_object_get(schema, "properties")))
+        return json_pack("{ss sb}", "type", "object", "additionalProperties", true);
+    json_t *shape = standard_shape(schema);
     make_partial(shape);
-    if (json_object_size(json_object_get(shape, "properties")))
-        json_object_set_new(json_object_get(shape, "properties"), "outcome",
-                            json_pack("{s[sss]}", "enum", "closed", "timeout", "refused_setup"));
-    else
-        json_object_set_new(shape, "additionalProperties", json_true());
     return shape;
 }
 
 json_t *answers_shape(const wording *words)
 {
-    return json_pack("{ss so}", "type", "array", "items",
-                     words->is_local
-                         ? answer_shape(json_object_get(words->values, "observation_schema"))
-                         : json_pack("{ss sb}", "type", "object", "additionalProperties", true));
+    json_t *answer = observed_shape(words), *fields = json_object_get(answer, "properties");
+    if (fields)
+        json_object_set_new(fields, "outcome",
+                            json_pack("{s[sss]}", "enum", "closed", "timeout", "refused_setup"));
+    return json_pack("{ss so}", "type", "array", "items", answer);
 }
 
 json_t *case_list_shape(const wording *words)
@@ -173,12 +173,11 @@ json_t *case_list_shape(const wording *words)
     json_object_set_new(keys, "sweep",
                         json_pack("{ss s{s[oo]}}", "type", "array", "items", "anyOf",
                                   axis_shape("bytes"), axis_shape("numbers")));
-    json_t *free_object = json_pack("{ss sb}", "type", "object", "additionalProperties", true);
     if (!words->released)
-        json_object_set(keys, "if_offered", free_object);
+        json_object_set_new(keys, "if_offered", observed_shape(words));
     if (json_object_size(json_object_get(words->values, "settings")))
-        json_object_set(keys, SETTINGS_KEY, free_object);
-    json_decref(free_object);
+        json_object_set_new(keys, SETTINGS_KEY,
+                            json_pack("{ss sb}", "type", "object", "additionalProperties", true));
     json_t *one = object_shape(keys);
     json_object_set_new(one, "required", required);
     json_decref(input);

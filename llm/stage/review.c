@@ -103,7 +103,16 @@ static json_t *with_more(const json_t *expect, const json_t *more)
     return all;
 }
 
-/* An objection that is no well-formed answer still stands, so `expect` goes. */
+/* With no `expect` at all, the majority would judge, and could accuse what both readings allow. */
+static void allow_all(json_t *test_case)
+{
+    json_t *all = json_pack("[{} {ss} {ss}]", "outcome", "closed", "outcome", "refused_setup");
+    if (expect_allows(json_object_get(test_case, "expect"), OUTCOME_TIMEOUT, NULL))
+        json_array_append_new(all, json_pack("{ss}", "outcome", "timeout"));
+    json_object_update_new(test_case, json_pack("{so ss}", "expect", all, "level", "MAY"));
+}
+
+/* An objection that is no well-formed answer still stands. */
 static void amend(reading *work, json_t *test_case, const json_t *more, size_t rank,
                   const char *reason)
 {
@@ -115,8 +124,7 @@ static void amend(reading *work, json_t *test_case, const json_t *more, size_t r
     if (rank == NO_LEVEL ||
         !expect_validate(expect, work->tools->driver->observation_schema, &malformed)) {
         note_change(work, test_case, "dropped", reason);
-        json_object_del(test_case, "expect");
-        json_object_del(test_case, "level");
+        allow_all(test_case);
         work->counts->dropped++;
     } else if (widens || lowers) {
         note_change(work, test_case, widens ? "widened" : "lowered", reason);

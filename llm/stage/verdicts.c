@@ -4,6 +4,7 @@
 #include "stage/case_shape.h"
 #include "stage/subjects.h"
 #include "triage/compare.h"
+#include "triage/focus.h"
 
 #include <stdlib.h>
 
@@ -49,16 +50,17 @@ static json_t *take_names(json_t *names, const json_t *wanted)
     return taken;
 }
 
-/* With an `oracle`, only those that it found to break a rule. */
-static json_t *targets_in(const json_t *subject, const driver *oracle)
+static const json_t *groups_of(const json_t *subject)
+{
+    return json_object_get(json_object_get(subject, "anomaly"), "groups");
+}
+
+static json_t *targets_in(const json_t *subject)
 {
     json_t *names = json_array(), *group;
     size_t index;
-    json_array_foreach (json_object_get(json_object_get(subject, "anomaly"), "groups"), index,
-                        group)
-        if (!oracle ||
-            broken_rules(oracle->observation_schema, json_object_get(group, "observation")))
-            json_array_extend(names, json_object_get(group, "targets"));
+    json_array_foreach (groups_of(subject), index, group)
+        json_array_extend(names, json_object_get(group, "targets"));
     return names;
 }
 
@@ -73,10 +75,24 @@ static void insert_by_confidence(json_t *verdicts, json_t *verdict)
 }
 
 typedef struct {
-    const json_t *subject;
-    json_t *unjudged, *convicted; /* names; the second are the oracle's */
+    const json_t *subject, *observation_schema;
+    json_t *unjudged; /* names */
     json_t *words, *verdicts;
 } sorting;
+
+/* Whether the driver saw the target break the rule that this finding is about. */
+static bool is_convicted(const sorting *work, const char *name, const json_t *finding)
+{
+    const json_t *schema = work->observation_schema;
+    json_t *group, *rule;
+    size_t i, j;
+    json_array_foreach (groups_of(work->subject), i, group)
+        json_array_foreach (broken_rules(schema, json_object_get(group, "observation")), j, rule)
+            if (json_has_text(json_object_get(group, "targets"), name) &&
+                finding_is_about(finding, schema, rule))
+                return true;
+    return false;
+}
 
 /* Takes over `names`. */
 static void add_verdict(sorting *work, const json_t *given, json_t *names, const json_t *finding)
@@ -86,8 +102,8 @@ static void add_verdict(sorting *work, const json_t *given, json_t *names, const
     json_int_t confidence = (json_int_t)json_number_value(json_object_get(given, "confidence"));
     bool overruled = !texts_equal(word, "bug") && finding && json_array_size(names);
     for (size_t i = 0; i < json_array_size(names); i++)
-        overruled = overruled &&
-                    json_has_text(work->convicted, json_string_value(json_array_get(names, i)));
+        overruled =
+            overruled && is_convicted(work, json_string_value(json_array_get(names, i)), finding);
     if (overruled) {
         word = "bug";
         confidence = (json_int_t)json_number_value(json_object_get(finding, "score"));
@@ -108,7 +124,8 @@ static bool sort_verdict(sorting *work, const json_t *given, bool is_whole)
 {
     const json_t *number = json_object_get(given, "confidence");
     if (!json_text_at(given, "comment", NULL) || !json_is_number(number) ||
-        json_number_value(number) < 0 || json_number_value(number) > MAX_CONFIDENCE)
+        json_number_value(number) < 0 || json_number_value(number) > MAX_CONFIDENCE ||
+        (!is_whole && !json_has_text(work->words, json_text_at(given, "verdict", ""))))
         return false;
     json_t *findings = json_object_get(work->subject, "findings"), *finding;
     json_t *left =
@@ -130,14 +147,13 @@ static bool sort_verdict(sorting *work, const json_t *given, bool is_whole)
 
 json_t *verdicts_read(const json_t *entry, const json_t *subject, const driver *owner)
 {
-    sorting work = {subject, targets_in(subject, NULL), targets_in(subject, owner),
+    sorting work = {subject, owner->observation_schema, targets_in(subject),
                     json_loads(VERDICT_WORDS, 0, NULL), json_array()};
     const json_t *given = json_object_get(entry, "verdicts");
     bool sound = given || sort_verdict(&work, entry, true);
     for (size_t i = 0; sound && i < json_array_size(given); i++)
         sound = sort_verdict(&work, json_array_get(given, i), false);
     json_decref(work.words);
-    json_decref(work.convicted);
     json_decref(work.unjudged);
     if (sound && json_array_size(work.verdicts))
         return work.verdicts;

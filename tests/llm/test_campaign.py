@@ -126,7 +126,7 @@ def test_the_models_cases_are_read_again_and_run_with_the_grammars(cc, serve, tm
     server = serve(respond)
     cc(*RFC_5321, *NOOP, *server.options(), "--reply-cache", "replies")
     own, *grammars = read_lines(tmp_path / "made/run/cases.jsonl")
-    assert own["test_id"] == "C1-1" and "expect" not in own
+    assert own["test_id"] == "C1-1" and {} in own["expect"]
     assert {case["cites"][0]["section"] for case in grammars} == {"4.1.1.9"}
     (change,) = read_lines(tmp_path / "made/review.jsonl")
     assert change["was"] == {"expect": [{"code": 299}], "level": "MUST"}

@@ -167,8 +167,8 @@ def test_only_a_local_model_is_held_to_its_batchs_ids(cc, serve, tmp_path, provi
 def test_a_local_model_can_write_conditions_but_invent_no_field(cc, serve, tmp_path):
     validator = jsonschema.Draft202012Validator(reply_schema(cc, serve, tmp_path, "llama.cpp"))
 
-    def fits(*expect):
-        case = two_cases("a")[0] | {"expect": list(expect), "level": "MUST"}
+    def fits(*expect, **keys):
+        case = two_cases("a")[0] | keys | {"expect": list(expect), "level": "MUST"}
         return validator.is_valid({"constraints": [{"id": "C1", "cases": [case]}]})
 
     assert fits(
@@ -177,6 +177,7 @@ def test_a_local_model_can_write_conditions_but_invent_no_field(cc, serve, tmp_p
     assert fits({"replies": {"every": {"has": "250"}}})
     assert not fits({"replies": [{"colour": 1}]})
     assert not fits({"code": {"min": {}}})
+    assert fits(if_offered={"code": 250}) and not fits(if_offered={"colour": 1})
 
 
 def test_a_local_servers_schema_has_each_part_once(cc, serve, tmp_path):

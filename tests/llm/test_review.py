@@ -9,6 +9,7 @@ from support import read_lines, write_lines
 
 REVIEW = ["review", "cases.jsonl", "--out", "read.jsonl", "--spec", SPEC]
 ACCEPT, CLOSED = {"code": 250}, {"outcome": "closed"}
+FREE = [{}, CLOSED, {"outcome": "refused_setup"}]
 
 
 def reading(also_allowed, level):
@@ -32,8 +33,8 @@ def noop(id, **keys):
         ([ACCEPT], "MUST", [ACCEPT], "SHOULD", None),
         ([CLOSED], "MUST", [ACCEPT, CLOSED], "SHOULD", "widened"),
         ([], "MAY", [ACCEPT], "MAY", "lowered"),
-        ([], "none", None, None, "dropped"),
-        ([{"colour": 1}], "SHOULD", None, None, "dropped"),
+        ([], "none", FREE, "MAY", "dropped"),
+        ([{"colour": 1}], "SHOULD", FREE, "MAY", "dropped"),
     ],
 )
 def test_it_can_only_accuse_less(
@@ -49,6 +50,13 @@ def test_it_can_only_accuse_less(
     (prompt,) = server.prompts
     assert 'expect: [{"code":250}]' in prompt and "NOOP may carry one word" in prompt
     assert "NOOP b" not in prompt
+
+
+def test_silence_stays_allowed_where_the_text_settles_nothing(cc, serve, tmp_path):
+    silence = {"outcome": "timeout"}
+    write_lines(tmp_path / "cases.jsonl", [noop("a", expect=[silence], level="MUST")])
+    cc(*REVIEW, "--driver", "smtp", *serve(reading([], "none")).options())
+    assert read_lines(tmp_path / "read.jsonl")[0]["expect"] == [*FREE, silence]
 
 
 def test_a_driver_that_knows_the_answers_overrules_the_model(cc, serve, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from llm.fakes import completion, judged
 from support import read_lines, write_lines
 
@@ -62,21 +63,28 @@ def test_two_bugs_in_one_finding_are_both_listed(cc, serve, made_run):
     assert listed(done) == [("9", "F0", "a", "postfix"), ("8", "F0", "a", "exim")]
 
 
-def test_a_broken_rule_that_the_driver_saw_stands(cc, serve, made_run):
+def test_an_unknown_verdict_is_asked_for_again(cc, serve, made_run):
+    words = iter(["Allowed", "allowed"])
+    server = serve(lambda request: answering({"a": [verdict(["exim"], next(words), 9)]})(request))
+    assert not listed(cc("analyze", made_run([{"test_id": "a"}]), *server.options()))
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize("kind", ["take it", "another fault"])
+def test_only_the_finding_of_a_rule_that_the_driver_saw_broken_stands(cc, serve, made_run, kind):
     stream = {"test_id": "a", "driver": "http-stream"}
     run = made_run([stream])
 
     def convict(lines):
         broken = [{"rfc": 9112, "section": "3.2", "level": "MUST", "does": "take it"}]
-        lines[0]["score"] = 9
+        lines[0].update(score=9, kind=kind)
         lines[0]["groups"][0]["observation"] = {"broken": broken}
 
     change_lines(run / "findings.jsonl", convict)
     server = serve(answering({"a": [verdict(["exim", "postfix"], "allowed", 1)]}))
-    ((confidence, _, _, suspects),) = listed(
-        cc("analyze", run, "--driver", "http-stream", *server.options())
-    )
-    assert confidence == "9" and suspects.startswith("exim  (the driver saw")
+    bugs = listed(cc("analyze", run, "--driver", "http-stream", *server.options()))
+    standing = [(score, suspects.split(" saw")[0]) for score, _, _, suspects in bugs]
+    assert standing == ([("9", "exim  (the driver")] if kind == "take it" else [])
 
 
 def test_the_model_sees_logs_and_the_suspects_set_up_filled_in(cc, serve, made_run):
