@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/released.h"
 #include "model/reply.h"
+#include "model/reply_limit.h"
 #include "stage/case_shape.h"
 
 #include <ctype.h>
@@ -11,6 +12,8 @@
 #include <string.h>
 
 enum { MAX_LABEL_SIZE = 60 };
+/* In so few tokens, a local model that is not held back is cut off before it ends. */
+enum { MAX_TERSE_ROOM = 2048 };
 
 typedef struct {
     question question; /* first, so that a list of batches is a list of questions */
@@ -110,9 +113,8 @@ static char *prompt_for(const asking *work, const batch *each, wording *words, f
     return wording_fill(words, each->complaint, why);
 }
 
-static void fix_ids(json_t *schema, const batch *each)
+static void fix_ids(json_t *entries, const batch *each)
 {
-    json_t *entries = json_object_get(json_object_get(schema, "properties"), each->list_key);
     json_t *keys = json_object_get(json_object_get(entries, "items"), "properties"),
            *ids = json_array();
     json_int_t count = (json_int_t)json_array_size(each->items);
@@ -129,8 +131,11 @@ static json_t *schema_for(const asking *work, const batch *each)
     if (!work->today.is_local)
         return json_incref(work->schema);
     json_t *schema = json_deep_copy(work->schema);
+    json_t *entries = json_object_get(json_object_get(schema, "properties"), each->list_key);
+    if (reply_room(&work->tools->model->settings) <= MAX_TERSE_ROOM)
+        shape_make_terse(json_object_get(entries, "items"));
     if (work->task->take_answer)
-        fix_ids(schema, each);
+        fix_ids(entries, each);
     shape_flatten(schema);
     return schema;
 }

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_TERSE_TEXT = 200 };
+
 #define STRING "{\"type\":\"string\"}"
 #define ANYTHING "{\"type\":[\"string\",\"integer\",\"boolean\",\"array\",\"object\"]}"
 #define HEX                                                                                        \
@@ -182,6 +184,23 @@ json_t *case_list_shape(const wording *words)
     json_object_set_new(one, "required", required);
     json_decref(input);
     return json_pack("{ss so}", "type", "array", "items", one);
+}
+
+void shape_make_terse(json_t *entry)
+{
+    static const char *const texts[] = {"description", "reason", "comment", "title"};
+    static const char *const extras[] = {"sweep", "if_offered", SETTINGS_KEY};
+    json_t *keys = json_object_get(entry, "properties"), *cases = json_object_get(keys, "cases");
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        json_object_set_new(json_object_get(keys, texts[i]), "maxLength",
+                            json_integer(MAX_TERSE_TEXT));
+    for (size_t i = 0; i < COUNT_OF(extras); i++)
+        json_object_del(keys, extras[i]);
+    json_object_set_new(json_object_get(keys, "also_allowed"), "maxItems", json_integer(1));
+    json_object_set_new(cases, "maxItems", json_integer(1));
+    const json_t *inner = cases ? cases : json_object_get(keys, "verdicts");
+    if (inner)
+        shape_make_terse(json_object_get(inner, "items"));
 }
 
 static void define_parts(json_t *shape, json_t *definitions);

@@ -12,6 +12,8 @@ json_t *answers_shape(const wording *words);
  * limits that providers do not all support are left to our own validation. */
 json_t *case_list_shape(const wording *words);
 
+/* Narrows the shape of a reply's entry to one plain case and short texts. */
+void shape_make_terse(json_t *entry);
 /* Moves a shape's parts to its `$defs`. A local server turns a shape into a grammar, which
  * otherwise spells out each part under its whole path. Ollama cuts a long grammar off, and dies on
  * it. */

@@ -214,3 +214,13 @@ def test_every_rule_of_the_rfcs_is_read(rfc, count):
     at_hand = {path.stem[3:] for path in (SHARED / "data" / "rfc").glob("rfc*.txt")}
     absent = [f"RFC {number} is neither" for number in {"4647", "5322", "5646"} - at_hand]
     assert all(any(words in line for words in absent) for line in listed.stderr.splitlines())
+
+
+def test_an_addition_that_cannot_be_read_makes_no_string_invalid(tmp_path):
+    base, more = saved(tmp_path, 'a = "x"\n'), saved(tmp_path, "a =/ 'y'\n", "more.abnf")
+    assert labels("a", base, more) == {b"x": True, b"X": True}
+
+
+def test_a_rule_in_a_text_goes_on_after_a_blank_line(tmp_path):
+    text = '# T\n\n## 1. S\n\nText:\n\n    v = 1*DIGIT\n\n        [ "." 1*DIGIT ]\n'
+    assert labels("v", saved(tmp_path, text, "v.md"))[b"1.1"]

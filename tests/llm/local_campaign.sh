@@ -54,4 +54,4 @@ done
 
 "$build/cornercase" campaign 5321 --driver smtp --section 4.1.1.9 --target aiosmtpd --target smtpd \
     --provider ollama --model "$name" --base-url "http://$address" \
-    --context-tokens "$context" --max-reply-tokens 1000 "$@"
+    --context-tokens "$context" --max-reply-tokens 2000 "$@"
