@@ -33,9 +33,11 @@ static bool conclude(stage_command *command, size_t seconds, pipeline_end *end, 
     const stage_tools *tools = &command->tools;
     bool has_no_cases = !end->cases && stage_is_complete(tools);
     if (has_no_cases)
-        puts(tools->model ? "The model gave no usable case, so there is nothing to run."
-                          : "This text has no grammar rule that the driver can test, so there is "
-                            "nothing to run.");
+        printf("%s, so %s.\n",
+               tools->model ? "The model gave no usable case"
+                            : "This text has no grammar rule that the driver can test",
+               seconds ? "the search starts from the driver's ordinary cases"
+                       : "there is nothing to run");
     if (!analyze_if_made(command, end->run, end->constraints, why) ||
         (seconds && (end->run || has_no_cases) &&
          !(pipeline_search(command, seconds, end, why) &&

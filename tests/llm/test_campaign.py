@@ -99,7 +99,8 @@ NOOP = ["--section", "4.1.1.9", "--target", "aiosmtpd", "--target", "smtpd"]
 
 def test_with_no_model_and_no_grammar_the_search_starts_from_the_controls(cc, tmp_path):
     command = ["campaign", *OPTIONS, "--out", "made", "--explore", 1]
-    assert "(5 sentences here with an RFC 2119 keyword)" in cc(*command).stdout
+    printed = cc(*command).stdout
+    assert "so the search starts from" in printed and "(5 sentences here with an" in printed
     results = tmp_path / "made/search/results.jsonl"
     written = results.stat().st_mtime_ns
     assert read_lines(results) and not (tmp_path / "made/run").exists()

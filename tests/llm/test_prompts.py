@@ -150,10 +150,19 @@ def test_prompts_differ_only_from_their_sections_on(cc, serve, tmp_path):
     assert "## Reply" in shared and all(p.endswith(".\n") for p in server.prompts)
 
 
-def reply_schema(cc, serve, tmp_path, provider, driver="smtp"):
+def reply_schema(cc, serve, tmp_path, provider, *options):
     write_lines(tmp_path / "c.jsonl", [{"id": "C1", "section": "1", "sentence": "A rule."}])
     server = serve(lambda _: completion({"constraints": [{"id": "C1", "cases": []}]}))
-    cc("generate", "c.jsonl", "--driver", driver, "--out", "out", *server.options(provider))
+    cc(
+        "generate",
+        "c.jsonl",
+        "--driver",
+        "smtp",
+        "--out",
+        "out",
+        *server.options(provider),
+        *options,
+    )
     return server.requests[0].json["response_format"]["json_schema"]["schema"]
 
 
@@ -178,6 +187,20 @@ def test_a_local_model_can_write_conditions_but_invent_no_field(cc, serve, tmp_p
     assert not fits({"replies": [{"colour": 1}]})
     assert not fits({"code": {"min": {}}})
     assert fits(if_offered={"code": 250}) and not fits(if_offered={"colour": 1})
+
+
+@pytest.mark.parametrize(("room", "is_free"), [(2000, False), (8000, True)])
+def test_a_local_model_with_little_room_writes_one_plain_case(cc, serve, tmp_path, room, is_free):
+    schema = reply_schema(cc, serve, tmp_path, "llama.cpp", "--max-reply-tokens", room)
+    case = two_cases("a")[0] | {"expect": [], "level": "MAY"}
+
+    def fits(*cases):
+        reply = {"constraints": [{"id": "C1", "cases": list(cases)}]}
+        return jsonschema.Draft202012Validator(schema).is_valid(reply)
+
+    assert fits(case)
+    wordy = fits(case, case), fits(case | {"sweep": []}), fits(case | {"description": "a" * 300})
+    assert wordy == (is_free,) * 3
 
 
 def test_a_local_servers_schema_has_each_part_once(cc, serve, tmp_path):
