@@ -16,7 +16,7 @@ _cornercase_drivers() {
 
 _cornercase_words() {
     local command=${COMP_WORDS[1]} help
-    if [ "$COMP_CWORD" = 1 ]; then
+    if [ "$COMP_CWORD" = 1 ] || [ "$command,$COMP_CWORD" = help,2 ]; then
         "$program" --help | awk '/^  [a-z]/ { print $1 }'
         [[ $word != -* ]] || echo --help --version
         return
@@ -30,10 +30,20 @@ _cornercase_words() {
     *,--effort,* | *,--kind,* | *,--provider,* | *,--variant,*)
         sed -nE "/^  $previous /{s/.*(  |: )//; s/\([^)]*\)|,| or / /g; p}" <<<"$help"
         ;;
-    *,--*,* | targets,new,*) ;;
-    targets,targets,* | drivers,drivers,*) awk '/^  [a-z]/ { print $1 }' <<<"$help" ;;
+    *,--*,*)
+        # After an option that takes no value comes an operand.
+        if grep -qE -- "^  $previous  " <<<"$help"; then _cornercase_operands; fi
+        ;;
+    *) _cornercase_operands ;;
+    esac
+}
+
+_cornercase_operands() {
+    case $command,$previous in
+    targets,new) ;;
+    targets,targets | drivers,drivers) awk '/^  [a-z]/ { print $1 }' <<<"$help" ;;
     targets,*) _cornercase_targets ;;
-    run,* | explore,*) _cornercase_drivers | grep -vx exec ;;
+    run,* | explore,* | send,*) _cornercase_drivers | grep -vx exec ;;
     esac
 }
 

@@ -25,7 +25,7 @@ Every command takes *--help*, and *cornercase --version* prints the version.
 	The job was done.
 
 *1*
-	There are findings that *--fail-on* names, or *drivers check* found a mistake.
+	There are findings that *--baseline* or *--fail-on* fails on, or *drivers check* found a mistake.
 
 *2*
 	Bad usage or input, or a driver crashed.
@@ -74,4 +74,5 @@ cornercase report first
 
 # SEE ALSO
 
-The manual starts at share/doc/cornercase/README.md under the installation's prefix.
+The manual starts at /usr/share/doc/cornercase/README.md. If you installed under
+another prefix, that takes the place of /usr.

@@ -44,6 +44,14 @@ static void print_usage(FILE *out)
         fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].job);
 }
 
+static bool is_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return true;
+    return false;
+}
+
 static void *allocate_for_json(size_t size)
 {
     return reallocate(NULL, size, 1);
@@ -58,6 +66,11 @@ int main(int argc, char **argv)
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_BAD_INPUT;
+    }
+    static char help_option[] = "--help";
+    if (argc > 2 && strcmp(argv[1], "help") == 0 && is_command(argv[2])) {
+        argv[1] = argv[2];
+        argv[2] = help_option;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[1], commands[i].name) != 0)

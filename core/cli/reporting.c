@@ -139,6 +139,10 @@ static bool update_baseline(const dossier *facts, const reporting *wanted, failu
     if (!run_is_complete(facts->run))
         return bad_input(why, "%s is unfinished, so %s is not written", facts->run->path, path);
     const run_record *record = &facts->run->record;
+    if (!record->counts.results) {
+        print_notice(format_text("Baseline: no case ran, so %s is not written", path));
+        return true;
+    }
     json_t *before =
         is_file(path) ? meanings_read_baseline(path, record, false, why) : json_array();
     change_set changes = {0};

@@ -43,22 +43,47 @@ static int name_width(const list *targets)
     return (int)width;
 }
 
+static int driver_width(const list *targets)
+{
+    size_t width = strlen("DRIVER");
+    for (size_t i = 0; i < targets->count; i++) {
+        size_t size = strlen(((target *)targets->items[i])->driver_name);
+        width = size > width ? size : width;
+    }
+    return (int)width;
+}
+
+/* The target whose bare name stands for this version, or NULL. */
+static const target *bare_name_of(const list *targets, const target *version)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        const target *next = targets->items[i];
+        if (next->means && strcmp(next->means, version->name) == 0)
+            return next;
+    }
+    return NULL;
+}
+
 static bool list_targets(catalog *known, list *chosen, failure *why)
 {
     list *shown = chosen->count ? chosen : &known->targets;
     qsort(shown->items, shown->count, sizeof(void *), compare_by_driver);
     if (!images_look_up(&known->images, shown, why))
         failure_report(why);
-    int width = name_width(shown);
-    printf("%-*s %-7s %-8s %-17s %s\n", width, "TARGET", "DRIVER", "DEFAULT", "IMAGE", "SUMMARY");
+    int width = name_width(shown), second_width = driver_width(shown);
+    printf("%-*s %-*s %-8s %-17s %s\n", width, "TARGET", second_width, "DRIVER", "DEFAULT", "IMAGE",
+           "SUMMARY");
     for (size_t i = 0; i < shown->count; i++) {
         const target *next = shown->items[i];
         buffer row = {0};
-        buffer_format(&row, "%-*s %-7s %-8s %-17s %s", width, next->name, next->driver_name,
-                      next->in_default_set ? "yes" : "no", image_state(known, next),
-                      json_text_at(next->description, "summary", ""));
+        buffer_format(&row, "%-*s %-*s %-8s %-17s %s", width, next->name, second_width,
+                      next->driver_name, next->in_default_set ? "yes" : "no",
+                      image_state(known, next), json_text_at(next->description, "summary", ""));
         if (next->means)
             buffer_format(&row, " [means %s]", next->means);
+        const target *twin = bare_name_of(&known->targets, next);
+        if (twin)
+            buffer_format(&row, " [as %s, but its image has its own name]", twin->name);
         if (json_object_get(next->description, "outdated"))
             buffer_format(&row, " [outdated: %s]", json_text_at(next->description, "outdated", ""));
         print_safely(stdout, row.data);

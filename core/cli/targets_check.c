@@ -1,6 +1,8 @@
 #include "cli/targets_check.h"
 
+#include "base/files.h"
 #include "base/interrupt.h"
+#include "base/places.h"
 #include "base/text.h"
 #include "case/expect.h"
 #include "case/test_case.h"
@@ -113,6 +115,31 @@ static bool check_one(catalog *known, target *chosen, failure *why)
     return good || failed_at(why, "the target %s: ", chosen->name);
 }
 
+static void print_next_step(const catalog *known, const target *checked)
+{
+    char *suite = format_text("drivers/%s/suite", checked->driver_name);
+    char *path = bundled_path(suite);
+    buffer line = {0};
+    buffer_add_text(&line, "Next: cornercase run ");
+    if (!is_folder(path))
+        buffer_add_text(&line, "CASES.jsonl --driver ");
+    add_shell_word(&line, checked->driver_name);
+    for (size_t i = 0; i < known->driver_paths.count; i++) {
+        buffer_add_text(&line, " --driver-path ");
+        add_shell_word(&line, known->driver_paths.items[i]);
+    }
+    for (size_t i = 0; i < known->target_paths.count; i++) {
+        buffer_add_text(&line, " --target-path ");
+        add_shell_word(&line, known->target_paths.items[i]);
+    }
+    buffer_add_text(&line, " --target ");
+    add_shell_word(&line, checked->name);
+    print_lines(stdout, "", line.data, line.size);
+    buffer_free(&line);
+    free(path);
+    free(suite);
+}
+
 bool targets_check(catalog *known, list *chosen, failure *why)
 {
     if (!chosen->count)
@@ -130,5 +157,7 @@ bool targets_check(catalog *known, list *chosen, failure *why)
     }
     if (interrupted())
         failure_set(why, STATUS_INTERRUPTED, "interrupted");
+    else if (good && chosen->count == 1)
+        print_next_step(known, chosen->items[0]);
     return good && !interrupted();
 }

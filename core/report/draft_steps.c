@@ -123,16 +123,47 @@ static void add_build(buffer *out, const target *described)
     json_decref(files);
 }
 
-void draft_add_steps(buffer *out, const draft *parts)
+/* The command that the lines give $HOST to, or NULL. To free(). */
+static char *client_in(const char *lines)
+{
+    const char *start = NULL;
+    for (const char *at = lines; (at = strstr(at, "$HOST")); at++)
+        start = at;
+    if (!start)
+        return NULL;
+    while (start > lines && !strchr("|\n", start[-1]))
+        start--;
+    start += strspn(start, " ");
+    return format_text("%.*s", (int)strcspn(start, " \n"), start);
+}
+
+static void add_needs(buffer *out, const draft *parts, const char *client)
+{
+    const run_target *tested = record_target(&parts->facts->run->record, parts->target_name);
+    buffer_add_text(out, "These steps install nothing. You need ");
+    markdown_add_text(out, parts->target_name);
+    if (tested && tested->version) {
+        buffer_add_text(out, " ");
+        markdown_add_text(out, tested->version);
+    }
+    buffer_add_text(out, client ? ", a POSIX shell and " : " and a POSIX shell");
+    if (client)
+        markdown_add_code(out, client);
+    buffer_add_text(out, client && strcmp(client, "nc") == 0 ? " (OpenBSD's).\n\n" : ".\n\n");
+}
+
+/* Gives the program with which they talk to the server, or NULL. To free(). */
+static char *add_blocks(buffer *out, const draft *parts)
 {
     buffer text = {0};
-    buffer_add_text(out, "## Reproduction\n\n");
+    char *client;
     if (parts->plan)
         reproduction_add_setup(&text, parts->plan);
     markdown_take_block(out, "Make the files that the server is to load:", "sh", &text, SIZE_MAX);
     recipe server;
     add_server(out, parts, &server);
     if (reproduction_add_exchange(&text, parts->plan, parts->transcript, server.listening)) {
+        client = client_in(text.data);
         add_listener(out, &server, text.data);
         add_ordinary_exchange(out, parts, server.listening);
         markdown_take_block(out,
@@ -140,9 +171,22 @@ void draft_add_steps(buffer *out, const draft *parts)
                             "your own, set `HOST` and `PORT` first.",
                             "sh", &text, SIZE_MAX);
     } else {
+        client = copy_text("cornercase");
         add_our_commands(out, parts);
     }
     recipe_free(&server);
+    return client;
+}
+
+void draft_add_steps(buffer *out, const draft *parts)
+{
+    buffer blocks = {0}, text = {0};
+    char *client = add_blocks(&blocks, parts);
+    buffer_add_text(out, "## Reproduction\n\n");
+    add_needs(out, parts, client);
+    buffer_add(out, blocks.data, blocks.size);
+    buffer_free(&blocks);
+    free(client);
     transcript_add_lines(&text, parts->transcript, false);
     markdown_take_block(out, "The exchange as recorded (`>` sent, `<` received):", "text", &text,
                         MAX_BLOCK_SIZE);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "case/test_case.h"
 #include "report/transcript.h"
+#include "report/unsupported.h"
 #include "triage/wording.h"
 
 #include <errno.h>
@@ -150,14 +151,17 @@ static bool print_finding(const run_folder *run, const json_t *found, failure *w
     return good;
 }
 
-/* "a, b: 512; c: none up to 2000", from the lines of one search. */
+/* "a, b: 512; c: no limit up to 2000", from the lines of one search. */
 static void add_limits_found(buffer *text, const json_t *lines)
 {
     json_t *targets_by_limit = json_object(), *item;
     size_t i;
     json_array_foreach (lines, i, item) {
         const char *summary = json_text_at(item, "summary", "");
-        char *limit = format_text("%.*s", (int)strcspn(summary, ";"), summary);
+        bool has_none = starts_with(summary, "none ");
+        summary += has_none ? strlen("none") : 0;
+        char *limit =
+            format_text("%s%.*s", has_none ? "no limit" : "", (int)strcspn(summary, ";"), summary);
         if (!json_object_get(targets_by_limit, limit))
             json_object_set_new(targets_by_limit, limit, json_array());
         json_array_append(json_object_get(targets_by_limit, limit),
@@ -178,13 +182,18 @@ static void print_limit(const json_t *lines)
 {
     const json_t *first = json_array_get(lines, 0);
     buffer text = {0};
-    json_add_plain(&text, json_object_get(first, "test_id"));
+    const json_t *description = json_object_get(first, "description");
+    json_add_plain(&text, json_string_length(description) ? description
+                                                          : json_object_get(first, "test_id"));
+    if (ends_with(buffer_text(&text), "."))
+        buffer_resize(&text, text.size - 1);
+    cut_end(&text, ROW_SIZE / 2);
     if (json_is_integer(json_object_get(first, "rfc_limit")))
-        buffer_format(&text, " (RFC: %lld)", json_integer_at(first, "rfc_limit", 0));
+        buffer_format(&text, " (the RFC asks for %lld)", json_integer_at(first, "rfc_limit", 0));
     buffer_add_text(&text, "  ");
     add_limits_found(&text, lines);
     cut_end(&text, (size_t)2 * ROW_SIZE);
-    printf("%sLimit%s ", style("\033[1m"), style("\033[0m"));
+    fputs("    ", stdout);
     print_safely(stdout, buffer_text(&text));
     putchar('\n');
     buffer_free(&text);
@@ -195,6 +204,9 @@ static void print_limits(const json_t *lines)
 {
     json_t *search = json_array(), *line;
     size_t i, searches = 0;
+    if (json_array_size(lines))
+        printf("%sLimits%s, measured for your information; they are not findings:\n",
+               style("\033[1m"), style("\033[0m"));
     json_array_foreach (lines, i, line) {
         json_array_append(search, line);
         if (json_equal(json_object_get(line, "test_id"),
@@ -205,7 +217,7 @@ static void print_limits(const json_t *lines)
         json_array_clear(search);
     }
     if (searches > LIMITS_SHOWN)
-        printf("The report has %zu more.\n", searches - LIMITS_SHOWN);
+        printf("    The report has %zu more.\n", searches - LIMITS_SHOWN);
     fputs(searches ? "\n" : "", stdout);
     json_decref(search);
 }
@@ -251,7 +263,9 @@ static void print_counts(const run_folder *run, size_t shown)
             separator = ", ";
         }
     }
-    printf("%sRun folder: ", *separator == ',' ? "\n" : "");
+    fputs(*separator == ',' ? "\n" : "", stdout);
+    unsupported_print(run);
+    fputs("Run folder: ", stdout);
     print_safely(stdout, run->path);
     putchar('\n');
 }
@@ -281,13 +295,12 @@ static void print_troubles(const run_folder *run)
 
 bool terminal_print_run(const dossier *facts, size_t findings_shown, failure *why)
 {
-    /* Ahead of the findings, so that it is they which stay on the screen. */
-    if (findings_shown)
-        print_limits(facts->limits);
     bool good = true;
     size_t shown = 0;
     while (good && shown < findings_shown && shown < json_array_size(facts->findings))
         good = print_finding(facts->run, json_array_get(facts->findings, shown++), why);
+    if (findings_shown)
+        print_limits(facts->limits);
     print_counts(facts->run, shown);
     print_troubles(facts->run);
     return good;

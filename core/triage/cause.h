@@ -1,4 +1,4 @@
-/* Which bug a charge is taken to show: "One bug, one finding" in docs/reading-findings.md. */
+/* Which bug a charge is taken to show: "How cases become findings" in docs/reading-findings.md. */
 #ifndef TRIAGE_CAUSE_H
 #define TRIAGE_CAUSE_H
 

@@ -20,6 +20,7 @@ bool upstream_take_turn(cc_exchange *exchange, const plan *what, upstream **out)
         *out = with_room(NULL, 0, sizeof **out);
         **out = (upstream){exchange, what, .first_number = host->now() * NUMBERS_A_MICROSECOND};
     } else if (what->script_count) {
+        host->note(exchange, "reason", host->new_text("the case is for proxies only"));
         host->finish(exchange, CC_UNSUPPORTED);
     }
     return turn == CC_SERVING || (turn == CC_NO_ROLE && !what->script_count);

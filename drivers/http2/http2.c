@@ -104,6 +104,8 @@ static void take_turn(cc_exchange *exchange, session *state)
     state->seen.by_proxy = state->upstream;
     /* The upstream has too few channels for a connection to each stream. */
     if (state->upstream && what->opens_many_streams) {
+        host->note(exchange, "reason",
+                   host->new_text("the case opens too many streams for a proxy"));
         host->finish(exchange, CC_UNSUPPORTED);
         return;
     }

@@ -188,6 +188,8 @@ static void take_steps(cc_exchange *exchange, session *state)
             state->wait = next->wait;
             if (!next->wait && !put_step(&out, next, &state->link.offered, &state->owes_size)) {
                 writer_free(&out);
+                host->note(exchange, "reason",
+                           host->new_text("the server's limit is too large to reach"));
                 host->finish(exchange, CC_UNSUPPORTED);
                 return;
             }

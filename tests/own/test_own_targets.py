@@ -60,6 +60,7 @@ def test_a_running_server_takes_set_ups_only_if_it_has_them(tmp_path, web_server
     assert answers[2, "bare"] == {"outcome": "unsupported"}
     checked = cornercase("targets", "check", tmp_path / "targets/bare", env=NO_ENGINE)
     assert "skipped" in checked.stdout and "status_code 404" in checked.stdout
+    assert "\nNext: cornercase run http --target-path " in checked.stdout
 
 
 def test_check_says_what_is_wrong(tmp_path):

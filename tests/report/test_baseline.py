@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 import support
-from fakes import fake_target, smtp_case
+from fakes import fake_on_host, fake_target, smtp_case
 from report.aids import copy_of, finding_on, report
 from support import cornercase
 
@@ -225,3 +225,10 @@ def test_a_bad_baseline_is_refused_before_the_run(tmp_path, option, text, messag
     assert f"{baseline}{message}" in run.stderr
     assert not run.path.exists()
     assert baseline.read_text() == text
+
+
+def test_no_baseline_is_written_when_no_case_ran(tmp_path):
+    baseline = tmp_path / "baseline.json"
+    dead = fake_on_host(tmp_path, "dead", processes=[{"command": ["false"]}])
+    done = support.run(tmp_path, SUITE, *dead, "--write-baseline", baseline, status=3)
+    assert "no case ran" in done.stdout and not baseline.exists()

@@ -106,6 +106,7 @@ def test_a_draft_for_each_finding_and_suspect_has_the_facts(real_run, tmp_path):
         for name in ("smtpd", "aiosmtpd")
     }
     assert f"smtpd {run.record['targets'][1]['version']}" in draft
+    assert re.search(r"You need smtpd \d.*, a POSIX shell and `nc` ", draft)
     assert f"**Observed**: `code {code['smtpd']}`" in draft
     assert re.search(rf"\*\*Compare\*\* aiosmtpd .*`code {code['aiosmtpd']}`", draft)
     assert f"**Expected** ({finding['level']})" in draft and finding["section"] in draft
