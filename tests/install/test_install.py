@@ -92,6 +92,7 @@ def test_the_manual_page_and_completion_know_every_command_and_option(prefix, us
     page = (prefix / "share/man/man1/cornercase.1").read_text().replace("\\-", "-")
     parts = dict(re.findall(r"^\.SS (\w+)$(.*?)(?=^\.S[SH])", page, re.M | re.S))
     commands = re.findall(r"^  (\w+) ", user("cornercase --help"), re.M)
+    assert user("cornercase help run") == user("cornercase run --help")
     assert "run" in commands and complete("") == list(parts) == commands
     for command in commands:
         options = re.findall(r"^  (--\S+)", user(f"cornercase {command} --help"), re.M)
@@ -108,6 +109,9 @@ def test_the_manual_page_and_completion_know_every_command_and_option(prefix, us
         ("targets new a --kind h", "host harness"),
         ("drivers show sm", "smtp"),
         ("run http sm", "smtp"),
+        ("run --isolate sm", "smtp"),
+        ("send sm", "smtp"),
+        ("help rep", "replay report"),
         ("run --out sm", ""),
         ("run --fail-on n", "new none"),
         ("run --target-path mine --target mi", "mine"),
@@ -177,7 +181,9 @@ def test_the_model_stages_take_the_tutorials_driver(prefix, tutorial):
     lengths, names = REQUESTS
     (tutorial / "resp.md").write_text(f"# 1. Lengths\n\n{lengths}\n\n# 2. Names\n\n{names}\n")
     (line,) = re.findall(
-        r"^cornercase (campaign .*)", (ROOT / "docs/tutorial.md").read_text(), re.M
+        r"^\$ cornercase (campaign .*) --provider files$",
+        (ROOT / "docs/tutorial.md").read_text(),
+        re.M,
     )
     model = Server(scripted)
     try:
