@@ -243,6 +243,7 @@ static const char keywords_text[] =
     "\"follow_on_driver\":{\"type\":\"string\"},"
     "\"tokens\":{\"type\":\"array\",\"items\":{\"type\":\"bytes\"}},"
     "\"mutants\":{\"enum\":[\"keep\",\"drop\"]},"
+    "\"slow\":{\"type\":[\"boolean\",\"string\"]},"
     "\"shape\":{\"enum\":[\"value\",\"size\",\"agreement\",\"none\"]},"
     "\"description\":{\"type\":\"string\"},\"default\":{},\"examples\":{}}}";
 

@@ -10,6 +10,7 @@
 enum { LITTER_SIZE = 8, MOST_BARREN_LITTERS = 2000, BATCH_ROOM = 12 << 20 };
 
 enum { FIRST_SAMPLED = 128, SAMPLED_ONE_IN = 128, CASES_FOR_A_START = 128 };
+enum { SLOW_PARENTS_FOR_ONE = 4 };
 
 typedef struct {
     size_t parent;
@@ -73,6 +74,20 @@ static bool add_mutant(breeder *self, birth *next, const parentage *from, json_t
     return good;
 }
 
+static bool is_slow(const driver *owner, const json_t *test_case)
+{
+    const char *key;
+    json_t *rule;
+    json_object_foreach (json_object_get(owner->case_schema, "properties"), key, rule) {
+        const json_t *mark = json_object_get(rule, "slow"),
+                     *value = json_object_get(test_case, key);
+        if (json_is_string(mark) ? json_has_text(value, json_string_value(mark))
+                                 : json_is_true(mark) && value)
+            return true;
+    }
+    return false;
+}
+
 /* NULL if the folder cannot be read. */
 static json_t *input_at(archive *kept, size_t index, failure *why)
 {
@@ -91,6 +106,11 @@ static bool add_litter(breeder *self, size_t most_jobs, list *jobs, failure *why
     birth next = {.parent = corpus_choose(&kept->kept, chance, tried, seeds_only)};
     if (!(next.parent_case = corpus_read(&kept->kept, next.parent, why)))
         return false;
+    if (is_slow(kept->driver, next.parent_case) && !roll_one_in(chance, SLOW_PARENTS_FOR_ONE)) {
+        corpus_at(&kept->kept, next.parent)->tries += LITTER_SIZE;
+        json_decref(next.parent_case);
+        return true;
+    }
     next.parent_input = heritable_input(kept->driver, next.parent_case);
     const kept_case *chosen = corpus_at(&kept->kept, next.parent);
     size_t donor = corpus_choose(&kept->kept, chance, tried, seeds_only || roll(chance, 4));

@@ -228,12 +228,7 @@ static bool may_ask_for_data(const request *asked)
 /* It reads the case as a server would that refuses nothing. */
 bool worth_sending(const void *prepared)
 {
-    enum { MAIL_CASES_FOR_ONE = 3 };
     const smtp_plan *what = prepared;
-    /* Those that observe mail take turns, and each costs three deliveries. */
-    if (what->observed & MAIL &&
-        (digest_with(EMPTY_DIGEST, what->stream) >> 32) % MAIL_CASES_FOR_ONE)
-        return false;
     bool in_message = false, has_quit = false;
     size_t at = 0;
     for (const step *each = what->steps; each < what->steps + what->step_count; each++) {
