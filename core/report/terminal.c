@@ -235,7 +235,8 @@ static void print_search(const run_record *record)
         free(line);
     }
     printf("Tried %zu mutant%s of %zu seed%s in %.0f s (%zu a second), and saw %zu "
-           "behaviour%s.\nKept ",
+           "behaviour%s (kinds of answer).\nOnly what is new counts as a finding; `cornercase run` "
+           "reports what the seeds show.\nKept ",
            counts->tried, plural(counts->tried), counts->seeds, plural(counts->seeds),
            (double)record->search.milliseconds / 1000, record_search_rate(record),
            counts->behaviours, plural(counts->behaviours));
