@@ -121,10 +121,12 @@ static void check_offer(cc_exchange *exchange)
     const json_t *offer = exchange->order.plan->offer;
     if (offer)
         read_written(exchange);
-    if (!offer || !outcome_is_compared(exchange->outcome) ||
+    if (!offer || !outcome_is_compared(exchange->outcome) || exchange->stands_as != OUTCOME_NONE ||
         observation_matches(offer, exchange->observation))
         return;
-    exchange->outcome = OUTCOME_UNSUPPORTED;
+    /* Load may have ended the case before the offer came. */
+    bool may_be_load = exchange->outcome == OUTCOME_CLOSED || exchange->outcome == OUTCOME_TIMEOUT;
+    *(may_be_load ? &exchange->stands_as : &exchange->outcome) = OUTCOME_UNSUPPORTED;
     set_member(&exchange->notes, "reason",
                json_string("it did not offer what the case's if_offered asks for"));
 }
@@ -162,7 +164,7 @@ static void on_end(evutil_socket_t fd, short events, void *context)
                     exchange->notes ? json_canonical(exchange->notes) : NULL,
                     NULL,
                     0,
-                    exchange->is_excused};
+                    exchange->stands_as};
     result_check(&ended, exchange->order.plan->expect, exchange->observation);
     ended.recording = recording_of(exchange);
     exchange_order order = exchange->order;
@@ -333,9 +335,10 @@ static void finish(cc_exchange *exchange, cc_outcome given)
 
 static void excuse_timeout(cc_exchange *exchange, const char *reason)
 {
-    exchange->is_excused = exchange->outcome == OUTCOME_TIMEOUT;
-    if (exchange->is_excused)
-        set_member(&exchange->notes, "reason", text_to_json(reason));
+    if (exchange->outcome != OUTCOME_TIMEOUT)
+        return;
+    exchange->stands_as = OUTCOME_INCONCLUSIVE;
+    set_member(&exchange->notes, "reason", text_to_json(reason));
 }
 
 void exchange_fill_host(cc_host *host)

@@ -27,9 +27,9 @@ struct cc_exchange {
     exchange_order order;
     const cc_driver *calls;
     uint64_t started_at, waiting_since;
-    outcome outcome;  /* set once it is finished */
-    bool in_dialogue; /* with a process that outlives the case */
-    bool is_excused;
+    outcome outcome;   /* set once it is finished */
+    bool in_dialogue;  /* with a process that outlives the case */
+    outcome stands_as; /* as in a result */
     struct event *end_event;
     struct channel *channels[CC_MAX_CHANNELS];
     struct driver_timer *timers[CC_MAX_TIMERS];

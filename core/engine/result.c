@@ -252,7 +252,7 @@ result result_from_json(const json_t *line)
                    notes ? json_canonical(notes) : NULL,
                    NULL,
                    0,
-                   false};
+                   OUTCOME_NONE};
     if (read.kind == OUTCOME_FLAKY && !notes)
         read.notes = take_as_text(json_object());
     return read;

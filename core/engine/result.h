@@ -18,7 +18,8 @@ typedef struct {
     char *notes;           /* or NULL */
     json_t *recording;     /* {"transcript", "attachments"}, if one was asked for */
     uint32_t milliseconds; /* that its exchange took; it is not stored */
-    bool is_excused;       /* a time-out that says nothing of the case; not stored either */
+    /* If not OUTCOME_NONE, what a close or a time-out counts as once it stands. Not stored. */
+    outcome stands_as;
 } result;
 
 /* Replaces the result with an outcome that the engine found, and one note. */

@@ -59,8 +59,8 @@ static void apply_rules(agenda *work, const round_facts *facts, size_t count)
             result_merge(NULL, NULL, &earlier, &sent->latest);
             sent->latest = earlier;
         }
-        if (decided.verdict == STANDS && sent->latest.is_excused) {
-            sent->latest.kind = OUTCOME_INCONCLUSIVE;
+        if (decided.verdict == STANDS && sent->latest.stands_as != OUTCOME_NONE) {
+            sent->latest.kind = sent->latest.stands_as;
             sent->latest.checked = NOT_CHECKED;
         }
         if (decided.verdict == RETRY) {

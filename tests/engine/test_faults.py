@@ -91,6 +91,14 @@ def test_dropped_connections_do_not_narrow_the_rest_of_a_run(tmp_path):
     assert {answer.get("code") for answer in done.answers.values()} == {250}
 
 
+def test_a_connection_lost_before_the_offer_is_tried_again(tmp_path):
+    cases = [
+        smtp_case(verb, f"{verb} 0", if_offered={"code": 250}) for verb in ("CLOSE-ONCE", "CLOSE")
+    ]
+    done = run(tmp_path, cases, *fake_target(tmp_path, "losing"))
+    assert [answer["outcome"] for answer in done.answers.values()] == ["answered", "unsupported"]
+
+
 def test_a_server_that_resets_every_tenth_connection_loses_no_case_and_is_not_restarted(tmp_path):
     script = (
         f"echo >> {tmp_path}/starts; exec python3 -S {ROOT}/tests/fake_server.py $0 reset_every=10"
