@@ -33,24 +33,21 @@ static int compare_by_driver(const void *a, const void *b)
     return order ? order : strcmp(first->name, second->name);
 }
 
-static int name_width(const list *targets)
-{
-    size_t width = strlen("TARGET");
-    for (size_t i = 0; i < targets->count; i++) {
-        size_t size = strlen(((target *)targets->items[i])->name);
-        width = size > width ? size : width;
-    }
-    return (int)width;
-}
+/* Of the columns that hold the targets' names and their drivers'. */
+typedef struct {
+    int name, driver;
+} widths;
 
-static int driver_width(const list *targets)
+static widths widths_of(const list *targets)
 {
-    size_t width = strlen("DRIVER");
+    widths most = {(int)strlen("TARGET"), (int)strlen("DRIVER")};
     for (size_t i = 0; i < targets->count; i++) {
-        size_t size = strlen(((target *)targets->items[i])->driver_name);
-        width = size > width ? size : width;
+        const target *next = targets->items[i];
+        int name = (int)strlen(next->name), driver_name = (int)strlen(next->driver_name);
+        most.name = name > most.name ? name : most.name;
+        most.driver = driver_name > most.driver ? driver_name : most.driver;
     }
-    return (int)width;
+    return most;
 }
 
 /* The target whose bare name stands for this version, or NULL. */
@@ -70,13 +67,13 @@ static bool list_targets(catalog *known, list *chosen, failure *why)
     qsort(shown->items, shown->count, sizeof(void *), compare_by_driver);
     if (!images_look_up(&known->images, shown, why))
         failure_report(why);
-    int width = name_width(shown), second_width = driver_width(shown);
-    printf("%-*s %-*s %-8s %-17s %s\n", width, "TARGET", second_width, "DRIVER", "DEFAULT", "IMAGE",
-           "SUMMARY");
+    widths width = widths_of(shown);
+    printf("%-*s %-*s %-8s %-17s %s\n", width.name, "TARGET", width.driver, "DRIVER", "DEFAULT",
+           "IMAGE", "SUMMARY");
     for (size_t i = 0; i < shown->count; i++) {
         const target *next = shown->items[i];
         buffer row = {0};
-        buffer_format(&row, "%-*s %-*s %-8s %-17s %s", width, next->name, second_width,
+        buffer_format(&row, "%-*s %-*s %-8s %-17s %s", width.name, next->name, width.driver,
                       next->driver_name, next->in_default_set ? "yes" : "no",
                       image_state(known, next), json_text_at(next->description, "summary", ""));
         if (next->means)
@@ -109,7 +106,7 @@ static bool build_targets(catalog *known, list *chosen, failure *why)
         const char *id = image_provide(&known->images, next, why);
         progress_clear();
         if (id) {
-            printf("%-*s %.19s\n", name_width(chosen), next->name, id);
+            printf("%-*s %.19s\n", widths_of(chosen).name, next->name, id);
             continue;
         }
         failure_prefix(why, "the image of %s did not build: ", next->name);
