@@ -111,7 +111,8 @@ static bool has_line_from(const buffer *text, view start)
 
 bool has_namesake(const edit *found, view line)
 {
-    const char *colon = memchr(line.data, ':', line.size);
+    /* A colon that opens the line belongs to the name. */
+    const char *colon = line.size ? memchr(line.data + 1, ':', line.size - 1) : NULL;
     if (!colon || memchr(line.data, ' ', (size_t)(colon - line.data)))
         return false;
     view name = {line.data, (size_t)(colon + 1 - line.data)};
