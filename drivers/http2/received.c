@@ -159,7 +159,9 @@ static void read_ping(connection *link, const frame *next)
         at += PING_SIZE;
     if (at == awaited->size) {
         blame(link, WRONG_PING_ACK, next);
-        link->ping_replies++;
+        /* A PING inside an unended field block is not awaited, but its reply is a sign of life. */
+        bool is_own = link->fatal.rule && same_bytes(next->payload, LITERAL(OWN_PING));
+        ++*(is_own ? &link->own_ping_replies : &link->ping_replies);
         return;
     }
     ++*(same_bytes(next->payload, LITERAL(OWN_PING)) ? &link->own_ping_replies

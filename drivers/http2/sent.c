@@ -169,7 +169,9 @@ static void read_frame(connection *link, frame *next)
         broken = ON_IDLE_STREAM;
     add_breach(link, broken, next);
     stream *open = stream_of(link, next->stream);
-    if (open && (next->type != PRIORITY || broken))
+    /* Servers that follow RFC 7540 reset a stream that depends on itself. */
+    bool is_own_parent = (number_in(next->payload, 0, 4) & LARGEST_31_BITS) == next->stream;
+    if (open && (next->type != PRIORITY || broken || is_own_parent))
         open->was_idle_at_cancel = false;
     if (next->type == HEADERS)
         open_stream(link, next);

@@ -68,7 +68,7 @@ def check_head(fields):
     malformed("missing-pseudo", {b":method", b":scheme", b":path"} - set(names))
     malformed("empty-path", not path)
     is_asterisk = (method, path) == (b"OPTIONS", b"*")
-    malformed("invalid-path", not is_asterisk and not re.fullmatch(rb"(/[!-~]*)?", path))
+    malformed("invalid-path", not is_asterisk and not re.fullmatch(rb"(/[!\"$-~]*)?", path))
     malformed("invalid-method", not re.fullmatch(TOKEN, method))
     malformed("invalid-scheme", not re.fullmatch(rb"[a-z][-+.\w]*", head.get(b":scheme", b"http")))
     malformed("userinfo", b"@" in head.get(b":authority", b""))
