@@ -114,13 +114,13 @@ static void check_first_hop(review *at, const as_path *path)
                        ? AS_TRANS
                        : at->agreed.sender_as;
     uint8_t first_type = link == MEMBER_LINK ? AS_CONFED_SEQUENCE : AS_SEQUENCE;
-    if (link == EXTERNAL_LINK && path_has_confederation(path))
-        add(at, KEEP_SESSION, "confederation segments in an outsider's ", known[AS_PATH].on_receipt,
-            none);
-    else if (link != INTERNAL_LINK && (path->count == 0 || path->hops[0].as != own ||
-                                       path->hops[0].segment_type != first_type))
+    if (link != INTERNAL_LINK &&
+        (path->count == 0 || path->hops[0].as != own || path->hops[0].segment_type != first_type))
         add(at, UNKNOWN_REMEDY, "another AS than the sender's at the start of ",
             known[AS_PATH].on_receipt, none);
+    else if (link == EXTERNAL_LINK && path_has_confederation(path))
+        add(at, KEEP_SESSION, "confederation segments in an outsider's ", known[AS_PATH].on_receipt,
+            none);
     else if (path_has_segment(path, AS_SET) || path_has_segment(path, AS_CONFED_SET))
         add(at, KEEP_SESSION, "a set in ", update_format, none); /* RFC 9774 withdraws it */
 }
@@ -241,8 +241,11 @@ static void check_attribute(review *at, attribute item, bool is_repeat)
 
     bool is_multiprotocol = item.type == MP_REACH_NLRI || item.type == MP_UNREACH_NLRI;
     at->name = is_known && (is_multiprotocol || !is_repeat) ? known[item.type].name : "";
+    /* RFC 7606 3 does not say whether a repeat is discarded before its flags are checked. */
+    bool has_wrong_flags = is_known && (item.flags & PASSED_ON) != known[item.type].flags;
+    remedy for_repeat = has_wrong_flags ? KEEP_SESSION : DISCARD_ATTRIBUTE;
     if (is_repeat)
-        add(at, is_multiprotocol ? RESET_SESSION : DISCARD_ATTRIBUTE,
+        add(at, is_multiprotocol ? RESET_SESSION : for_repeat,
             is_multiprotocol ? "a second " : "a repeated attribute", revised_handling,
             (citation){4271, "5"});
     else if (is_known)

@@ -180,6 +180,7 @@ UNIT_TEST(each_flaw_has_its_remedy_and_the_strongest_counts)
         {LITERAL("\x80\x0e\x15\0\2\1\x10\x20\1\x0d\xb8\0\0\0\0\0\0\0\0\0\0\0\1\1"), 4,
          UNKNOWN_REMEDY, false, "a reserved octet that is not zero in MP_REACH_NLRI"},
         {LITERAL("\x40\1\1\7"), 4, DISCARD_ATTRIBUTE, false, "a repeated attribute"},
+        {LITERAL("\xc0\1\0"), 4, KEEP_SESSION, false, "a repeated attribute"},
         {LITERAL("\x40\5\1a"), 4, DISCARD_ATTRIBUTE, true, "an outsider's LOCAL_PREF"},
         {LITERAL("\x40\6\1a\xc0\x08\0"), 4, WITHDRAW_ROUTE, false,
          "a wrong length for COMMUNITIES"},
