@@ -262,15 +262,26 @@ static void observe(cc_exchange *exchange, const char *field, cc_value *value)
     set_member(&exchange->observation, field, as_json(value));
 }
 
+static bool follows_last_written(const cc_exchange *exchange, const char *field)
+{
+    const char *last = exchange->written.data + exchange->last_written_key;
+    size_t size = strcspn(last, "\"");
+    int order = strncmp(field, last, size);
+    return order > 0 || (order == 0 && field[size]);
+}
+
 static void observe_json(cc_exchange *exchange, const char *field, cc_bytes json)
 {
     buffer *text = &exchange->written;
-    if (exchange->observation || text->size) {
+    if (exchange->observation || (text->size && !follows_last_written(exchange, field))) {
         observe(exchange, field, as_value(json_parse((const char *)json.data, json.size, NULL)));
         return;
     }
     buffer_reserve(text, strlen(field) + json.size + sizeof "{\"\":}");
-    buffer_add_text(text, "{\"");
+    bool is_first = !text->size;
+    buffer_resize(text, is_first ? 0 : text->size - 1);
+    buffer_add_text(text, is_first ? "{\"" : ",\"");
+    exchange->last_written_key = text->size;
     buffer_add_text(text, field);
     buffer_add_text(text, "\":");
     buffer_add(text, json.data, json.size);

@@ -40,6 +40,7 @@ struct cc_exchange {
     size_t received_size;
     json_t *observation, *notes;
     buffer written; /* the observation as text, as long as observe_json() alone has made it */
+    size_t last_written_key; /* its place in that text */
     json_t *transcript, *attachments;
     size_t recorded_size;
     bool unrecorded[CC_MAX_CHANNELS];

@@ -1,6 +1,7 @@
 #include "observation.h"
 
 #include "faults.h"
+#include "kit/json_text.h"
 #include "kit/uri.h"
 #include "ranges.h"
 
@@ -18,15 +19,18 @@ static const served_file *file_served(const request *sent, const answer *given)
     return NULL;
 }
 
-static cc_value *resolved_uri(const request *sent, const answer *given)
+static void put_resolved_uri(writer *out, const request *sent, const answer *given)
 {
     int class = given->reply.status / 100;
     cc_bytes location =
         class == 3 ? field_value(answer_final_head(given), "location") : (cc_bytes){0};
-    if (location.data && location.size <= MAX_LOCATION)
-        return host->new_bytes(path_and_query(location));
     const served_file *file = class == 2 ? file_served(sent, given) : NULL;
-    return file ? host->new_bytes(file->path) : host->new_null();
+    if (location.data && location.size <= MAX_LOCATION)
+        put_json_bytes(out, path_and_query(location));
+    else if (file)
+        put_json_bytes(out, file->path);
+    else
+        put_bytes(out, LITERAL("null"));
 }
 
 /* Some servers list their methods in a hash table's order. */
@@ -65,9 +69,9 @@ static void put_steady_value(writer *out, const field_line *field, bool is_multi
     }
 }
 
-static cc_value *fields_of(cc_bytes head, bool is_multipart)
+static void put_fields(writer *out, cc_bytes head, bool is_multipart)
 {
-    cc_value *fields = host->new_array();
+    put_bytes(out, LITERAL("["));
     writer line = WRITER(2 * MAX_SHOWN);
     reader in = field_lines_of(head);
     field_line field;
@@ -78,9 +82,10 @@ static cc_value *fields_of(cc_bytes head, bool is_multipart)
             line.data[i] = lower_case(line.data[i]);
         put_bytes(&line, LITERAL(": "));
         put_steady_value(&line, &field, is_multipart);
-        host->append(fields, host->new_bytes(written(&line)));
+        put_comma(out);
+        put_json_bytes(out, written(&line));
     }
-    return fields;
+    put_bytes(out, LITERAL("]"));
 }
 
 static cc_value *ranges_of(range_parts parts)
@@ -92,19 +97,36 @@ static cc_value *ranges_of(range_parts parts)
     return ranges;
 }
 
+/* It empties `json`. */
+static void observe_written(cc_exchange *exchange, const char *field, writer *json)
+{
+    host->observe_json(exchange, field, written(json));
+    json->size = 0;
+}
+
 void observe_answer(cc_exchange *exchange, const request *sent, const answer *given)
 {
     int status = given->reply.status;
-    host->observe(exchange, "status_code", integer_or_null(status, (uint64_t)status));
-    host->observe(exchange, "resolved_uri", resolved_uri(sent, given));
-    if (!given->has_head)
-        return;
-    range_parts parts = status == 206 ? range_parts_of(given) : (range_parts){0};
-    host->observe(exchange, "fields", fields_of(answer_final_head(given), parts.boundary.size));
-    host->observe(exchange, "framing", host->new_text(given->framing));
-    if (status == 206)
+    bool has_ranges = given->has_head && status == 206;
+    range_parts parts = has_ranges ? range_parts_of(given) : (range_parts){0};
+    writer json = {0};
+    if (given->has_head) {
+        put_fields(&json, answer_final_head(given), parts.boundary.size);
+        observe_written(exchange, "fields", &json);
+        put_json_bytes(&json, text_bytes(given->framing));
+        observe_written(exchange, "framing", &json);
+    }
+    put_resolved_uri(&json, sent, given);
+    observe_written(exchange, "resolved_uri", &json);
+    if (status)
+        put_decimal(&json, (uint64_t)status);
+    else
+        put_bytes(&json, LITERAL("null"));
+    observe_written(exchange, "status_code", &json);
+    writer_free(&json);
+    if (has_ranges)
         host->observe(exchange, "ranges", ranges_of(parts));
-    if (status == 206 && !parts.boundary.size)
+    if (has_ranges && !parts.boundary.size)
         host->observe(exchange, "content",
                       host->new_bytes(first_bytes(written(&given->content), MAX_SHOWN)));
 }

@@ -4,6 +4,10 @@
 
 size_t span_until(cc_bytes bytes, const char *stops)
 {
+    if (bytes.size && stops[0] && !stops[1]) {
+        const uint8_t *stop = memchr(bytes.data, stops[0], bytes.size);
+        return stop ? (size_t)(stop - bytes.data) : bytes.size;
+    }
     size_t size = 0;
     while (size < bytes.size && (bytes.data[size] == 0 || !strchr(stops, bytes.data[size])))
         size++;

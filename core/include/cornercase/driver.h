@@ -223,7 +223,8 @@ typedef struct cc_host {
     void (*start_tls)(cc_exchange *exchange, int channel, const cc_tls *wanted);
     cc_bytes (*tls_protocol)(cc_exchange *exchange, int channel); /* what ALPN chose, or no bytes */
     /* As observe(), but much cheaper. The text must be JSON as to_json() writes it, with each
-     * object's keys in the order of strcmp(). */
+     * object's keys in the order of strcmp(). It stays cheap while the fields come in that order.
+     */
     void (*observe_json)(cc_exchange *exchange, const char *field, cc_bytes json);
     /* For prepare: the case is `unsupported` on targets whose description `lacks` this feature. */
     void (*assume)(cc_plan *plan, const char *feature);
