@@ -59,19 +59,17 @@ def plain_cases() -> list[dict]:
     ]
 
 
-def compare_with_isolate(rounds: int, step: int) -> None:
-    """--isolate runs every `step`th case, other ones in each round, and its time is scaled up."""
+def compare_with_isolate(rounds: int) -> None:
     cases = plain_cases()
     seconds: dict[str, list[float]] = {"shared": [], "alone": []}
-    for index in range(rounds):
-        sample = cases[index % step :: step]
+    for _ in range(rounds):
         with tempfile.TemporaryDirectory() as folder:
             shared = support.run(Path(folder), cases, name="shared")
-            alone = support.run(Path(folder), sample, "--isolate", name="alone")
+            alone = support.run(Path(folder), cases, "--isolate", name="alone")
             if other := [k for k, v in alone.answers.items() if v != shared.answers[k]]:
                 sys.exit(f"--isolate gave other answers: {other}")
             seconds["shared"].append(shared.record["timings"]["cases"])
-            seconds["alone"].append(alone.record["timings"]["cases"] * len(cases) / len(sample))
+            seconds["alone"].append(alone.record["timings"]["cases"])
     row(
         "BGP cases of one topology, --isolate",
         seconds["shared"],
@@ -86,11 +84,10 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=655, help="how many inputs (default: all)")
     parser.add_argument("--batches", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3, help="beside --isolate")
-    parser.add_argument("--step", type=int, default=4, help="--isolate runs one case in this many")
     parser.add_argument("--only-reuse", action="store_true", help="only the row beside --isolate")
     options = parser.parse_args()
     support.cornercase("targets", "build", "bgp")
-    compare_with_isolate(options.rounds, options.step)
+    compare_with_isolate(options.rounds)
     if options.only_reuse:
         return
     if not INPUTS.exists():
