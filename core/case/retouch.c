@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SINGLE_BYTES = 24, MOST_UNDOINGS = 48, FINEST_SHARE = 16 };
+enum { MOST_SINGLE_BYTES = 24, MOST_UNDOINGS = 48, FINEST_SHARE = 16, FEW_BYTES = 4 };
 
 /* Plainest first. Where a flaw takes any of many bytes, all its cases end at the same one. */
 static const char plain_bytes[] = "x0\x01 \x80(\t\v\x1f\0\x7f!\"#$%&')*+,-./:;<=>?@[\\]^_`{|}~";
-enum { PLAIN_BYTES = sizeof plain_bytes - 1, PLAINEST = 3, PLAIN_KINDS = 11 };
+enum { PLAIN_BYTES = sizeof plain_bytes - 1, PLAINEST = 3, PLAINEST_SIGN = 6, PLAIN_KINDS = 11 };
 
 /* Puts other bytes in place of some of a text. */
 struct retouch {
@@ -56,6 +56,13 @@ static void list_stand_ins(const listing *text, size_t at, size_t most)
         add_option(text, at, at + 1, plain_bytes + i, 1);
 }
 
+/* A sign between other new bytes is more likely to be syntax than to be the odd one. */
+static void list_stand_ins_among_others(const listing *text, size_t at)
+{
+    unsigned char byte = (unsigned char)text->after[at];
+    list_stand_ins(text, at, byte == ' ' ? PLAINEST : isprint(byte) ? PLAINEST_SIGN : PLAIN_BYTES);
+}
+
 /* Halves, quarters and so on from either end; and of a short one, each byte. */
 static void list_cuts(const listing *text, size_t start, size_t size)
 {
@@ -90,8 +97,7 @@ static void list_in_new_lines(const listing *text, size_t start, size_t end)
         if (past - at > MOST_SINGLE_BYTES)
             list_cuts(text, at, past - at);
         if (!is_word && text->after[at] != ':')
-            list_stand_ins(text, at,
-                           isprint((unsigned char)text->after[at]) ? PLAINEST : PLAIN_BYTES);
+            list_stand_ins_among_others(text, at);
     }
 }
 
@@ -118,6 +124,12 @@ static void list_in_hunk(const listing *text, hunk part, bool is_new)
     for (size_t size = 1; size < part.removed; size *= 2) {
         add_option(text, part.to, part.to, old, part.removed - size);
         add_option(text, end, end, old + size, part.removed - size);
+        add_option(text, part.to, part.to, old, size);
+        add_option(text, end, end, old + part.removed - size, size);
+    }
+    if (part.removed && part.added > 1) {
+        add_option(text, part.to, end - 1, old, part.removed);
+        add_option(text, part.to + 1, end, old, part.removed);
     }
     list_cuts(text, part.to, part.added);
     for (size_t i = 0; part.added > 1 && i < part.added && i < MOST_SINGLE_BYTES; i++)
@@ -127,6 +139,9 @@ static void list_in_hunk(const listing *text, hunk part, bool is_new)
         add_option(text, part.to, end, plain_bytes, 1);
     if (part.added == 1)
         list_stand_ins(text, part.to, PLAIN_BYTES);
+    for (size_t at = part.to; part.added > 1 && part.added <= FEW_BYTES && at < end; at++)
+        if (text->is_text && !isalnum((unsigned char)text->after[at]))
+            list_stand_ins_among_others(text, at);
 }
 
 static bool is_in_word(const char *text, size_t at)
@@ -238,9 +253,12 @@ json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option
     return made;
 }
 
-bool stands_for_many(char byte)
+bool stands_for_many(const char *added, size_t size)
 {
-    return byte && strchr("x\x01\x80(", byte);
+    bool found = size == 1 && *added == 'x';
+    for (const char *byte = "\x01\x80("; *byte && size <= MOST_SINGLE_BYTES; byte++)
+        found |= memchr(added, *byte, size) != NULL;
+    return found;
 }
 
 size_t input_oddness(const json_t *schema, json_t *input)

@@ -16,8 +16,9 @@ void retouches_list_restoring(const place *change, list *options);
 void retouches_list_undoing(const place *change, list *options);
 /* A new input, which may be invalid. */
 json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option);
-/* Whether it is one that is put in place of others, and that hardly any flaw is about. */
-bool stands_for_many(char byte);
+/* Whether what a change adds has a byte that is put in place of others, and that hardly any flaw is
+ * about. */
+bool stands_for_many(const char *added, size_t size);
 /* Falls when a plainer byte takes the place of another. */
 size_t input_oddness(const json_t *schema, json_t *input);
 

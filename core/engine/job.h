@@ -9,6 +9,7 @@ enum { MAX_TARGETS = 64 };
 
 /* Bit i stands for a run's target i. */
 typedef uint64_t target_set;
+#define ALL_TARGETS UINT64_MAX
 
 static inline target_set target_bit(size_t index)
 {

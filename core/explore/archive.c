@@ -121,7 +121,7 @@ static void learn_control(archive *self, const job *control)
     if (!covered_by(control->plan->test_case)) {
         if (!self->controls++)
             learn_lists(self, control);
-        shapes_add(&self->usual, control);
+        shapes_add(&self->usual, control, ALL_TARGETS);
         known_add_habits(&self->explained, &found);
         bare_deeds(self, control, input, &found);
         known_add_habits(&self->explained, &found);
@@ -197,6 +197,7 @@ void archive_close(archive *self)
     ledger_free(&self->book);
     list_free(&self->leads, job_free);
     corpus_close(&self->kept);
+    footholds_free(&self->reached);
     shapes_free(&self->shapes);
     shapes_free(&self->usual);
     deed_memo_free(&self->memo);
@@ -239,7 +240,7 @@ static void learn_seed(archive *self, const job *seed, json_t *input, deeds *fou
     bool is_light = input_weight(self->driver->case_schema, input) <= HEAVIEST_SEED;
     if (!found->count && !as_written.count) {
         if (!self->marks_refusals)
-            shapes_add(&self->usual, seed);
+            shapes_add(&self->usual, seed, ALL_TARGETS);
         /* A suite is mostly of edges, and says which cases are not. */
         if (is_light && self->plain.all.count < MOST_PLAIN_CASES &&
             (self->kept.seeds <= MOST_PLAIN_CASES ||
@@ -270,6 +271,18 @@ static bool is_lively(const archive *self, const job *done)
     return any;
 }
 
+/* Nothing if the case is no foothold. */
+static target_set take_foothold(archive *self, const job *done, size_t parent)
+{
+    const char *at = json_text_at(json_object_get(done->plan->test_case, EXPLORED), "at", NULL);
+    target_set moved =
+        at && parent != SIZE_MAX ? footholds_moved(&self->reached, &self->kept, parent, done) : 0;
+    if (!footholds_is_new(&self->reached, done, moved, at))
+        return 0;
+    footholds_add(&self->reached, done, moved, at);
+    return moved;
+}
+
 bool archive_take(archive *self, job *done, deeds *found, failure *why)
 {
     const json_t *test_case = done->plan->test_case;
@@ -286,13 +299,16 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
         corpus_find(kept, json_object_get(json_object_get(test_case, EXPLORED), "from"));
     size_t weight = input_weight(self->driver->case_schema, input);
     json_decref(input);
+    target_set ordinary = archive_ordinary(self, done, found);
+    footholds_learn(&self->reached, done, ordinary);
     corpus_add(
         kept, json_object_get(test_case, "test_id"),
         (kept_case){.place = done->place.of_case,
                     .parent = parent,
                     .root = is_seed || parent == SIZE_MAX ? index : corpus_at(kept, parent)->root,
                     .wrong = known_wrong(&self->explained, found),
-                    .ordinary = archive_ordinary(self, done, found),
+                    .ordinary = ordinary,
+                    .moved = is_seed ? 0 : take_foothold(self, done, parent),
                     .weight = weight,
                     .breeds = is_lively(self, done) &&
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
@@ -303,7 +319,7 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
                             json_integer((json_int_t)index));
     if (!is_seed && lead_marks(test_case))
         return leads_take(self, done, why);
-    shapes_add(&self->shapes, done);
+    shapes_add(&self->shapes, done, ALL_TARGETS);
     uint64_t behaviour = archive_behaviour(self, done);
     self->book.run->record.counts.behaviours += corpus_behaviour(kept, behaviour) != BEHAVIOUR_KEPT;
     corpus_set_behaviour(kept, behaviour, BEHAVIOUR_KEPT);

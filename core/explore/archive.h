@@ -3,13 +3,12 @@
 #ifndef EXPLORE_ARCHIVE_H
 #define EXPLORE_ARCHIVE_H
 
-#include "explore/corpus.h"
+#include "explore/footholds.h"
 #include "explore/known.h"
 #include "explore/plain.h"
-#include "explore/shape.h"
 
-/* The engine's key on the cases that a search adds: {"from": ID} on a mutant, and what leads.h
- * says on a lead. */
+/* The engine's key on the cases that a search adds: {"from": ID} on a mutant, with "at" if it has
+ * one change that could make it a foothold; and what leads.h says on a lead. */
 #define EXPLORED "explored"
 
 typedef struct {
@@ -17,6 +16,7 @@ typedef struct {
     const driver *driver;
     target_set live; /* not set aside */
     corpus kept;
+    footholds reached;
     shape_sets shapes;
     /* Of answers to undisputed seeds, where the schema does not say what a refusal is. */
     shape_sets usual;

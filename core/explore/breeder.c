@@ -1,5 +1,7 @@
 #include "explore/breeder.h"
 
+#include "base/text.h"
+#include "case/test_case.h"
 #include "engine/guard.h"
 #include "explore/shape.h"
 
@@ -16,7 +18,7 @@ typedef struct {
     size_t parent;
     json_t *parent_case, *parent_input;
     mutant made;
-    bool is_again, is_new;
+    bool is_again, is_new, is_foothold;
     /* Of its first run. */
     json_t *test_case;
     uint64_t behaviour, *answers;
@@ -61,7 +63,7 @@ static bool add_mutant(breeder *self, birth *next, const parentage *from, json_t
     json_decref(test_case);
     json_decref(input);
     next->made.input = NULL;
-    corpus_at(&self->archive->kept, next->parent)->tries++;
+    corpus_at(&self->archive->kept, next->parent)->tries += 1 + 2 * next->made.stale_changes;
     if (made && costs_a_start(self->sender, made->plan) &&
         !roll_one_in(&self->maker.chance, CASES_FOR_A_START)) {
         job_free(made);
@@ -114,7 +116,8 @@ static bool add_litter(breeder *self, size_t most_jobs, list *jobs, failure *why
     next.parent_input = heritable_input(kept->driver, next.parent_case);
     const kept_case *chosen = corpus_at(&kept->kept, next.parent);
     size_t donor = corpus_choose(&kept->kept, chance, tried, seeds_only || roll(chance, 4));
-    parentage from = {next.parent_input, input_at(kept, donor, why), .readers = chosen->ordinary};
+    parentage from = {next.parent_input, input_at(kept, donor, why), .readers = chosen->ordinary,
+                      .is_foothold = chosen->moved};
     bool good = from.other && (chosen->parent == SIZE_MAX ||
                                (from.grandparent = input_at(kept, chosen->parent, why)));
     json_t *keys = heritable_keys(next.parent_case);
@@ -187,6 +190,42 @@ static target_set targets_with(const job *done, outcome kind)
     return found;
 }
 
+/* What the mutant's change is about, to free(); NULL unless it could make a foothold. That takes
+ * one plain change to a known part. A foothold must gain a part, since other changes mostly spoil
+ * it. */
+static char *subject_changed(const archive *kept, const job *done)
+{
+    const birth *own = done->tag;
+    const kept_case *parent = corpus_at(&kept->kept, own->parent);
+    bool of_seed = own->parent < kept->kept.seeds;
+    if (!kept->book.run->record.search.feedback || own->made.kind_count > 1 ||
+        !(of_seed || parent->moved))
+        return NULL;
+    json_t *input = case_input(done->plan->test_case);
+    json_t *marks = archive_marks(kept, own->parent_input, input);
+    const json_t *first = json_object_iter_value(json_object_iter(marks));
+    const char *trigger = json_text_at(first, "trigger", "");
+    bool gains = starts_with(trigger, "gains") &&
+                 input_weight(kept->driver->case_schema, input) >
+                     parent->weight + strlen(json_text_at(first, "name", ""));
+    bool is_plain = json_object_size(marks) == 1 && json_is_true(json_object_get(first, "named")) &&
+                    (gains || (of_seed && !starts_with(trigger, "loses")));
+    char *subject = is_plain ? copy_text(json_text_at(first, "subject", "")) : NULL;
+    json_decref(marks);
+    json_decref(input);
+    return subject;
+}
+
+static bool is_new_foothold(const archive *kept, const job *done)
+{
+    const birth *own = done->tag;
+    target_set moved = footholds_moved(&kept->reached, &kept->kept, own->parent, done);
+    char *subject = moved ? subject_changed(kept, done) : NULL;
+    bool is_new = subject && footholds_is_new(&kept->reached, done, moved, subject);
+    free(subject);
+    return is_new;
+}
+
 static bool keep(breeder *self, job *done, failure *why)
 {
     const birth *own = done->tag;
@@ -194,14 +233,12 @@ static bool keep(breeder *self, job *done, failure *why)
     json_t *test_case = done->plan->test_case;
     if (corpus_find(&kept->kept, json_object_get(test_case, "test_id")) != SIZE_MAX)
         return true;
-    json_object_set_new(test_case, EXPLORED,
-                        json_pack("{sO}", "from", json_object_get(own->parent_case, "test_id")));
-    if (!archive_add(kept, done, why))
-        return false;
-    corpus_at(&kept->kept, own->parent)->finds +=
-        kept->book.run->record.search.feedback &&
-        corpus_at(&kept->kept, corpus_size(&kept->kept) - 1)->ordinary;
-    return true;
+    char *subject = subject_changed(kept, done);
+    json_object_set_new(
+        test_case, EXPLORED,
+        json_pack("{sO ss*}", "from", json_object_get(own->parent_case, "test_id"), "at", subject));
+    free(subject);
+    return archive_add(kept, done, why);
 }
 
 /* The pass frees the job, so its tag is taken from it. */
@@ -244,7 +281,8 @@ static bool take_first(breeder *self, job *done, failure *why)
     /* A target that wavers between a few answers soon shows nothing new, so some others repeat too.
      */
     size_t tried = kept->book.run->record.counts.tried;
-    if (own->is_new || tried % SAMPLED_ONE_IN == 0 || tried < FIRST_SAMPLED)
+    own->is_foothold = !own->is_new && is_new_foothold(kept, done);
+    if (own->is_new || own->is_foothold || tried % SAMPLED_ONE_IN == 0 || tried < FIRST_SAMPLED)
         ask_again(self, done, behaviour);
     return true;
 }
@@ -257,7 +295,8 @@ static bool take_second(breeder *self, job *done, failure *why)
     for (size_t i = 0; !repeats && i < done->target_count; i++)
         changed |= outline_hash(done, i) != own->answers[i] ? target_bit(i) : 0;
     watch_repeat(self->targets, changed);
-    return !repeats || !own->is_new || keep(self, done, why);
+    bool is_news = own->is_new || (own->is_foothold && is_new_foothold(self->archive, done));
+    return !repeats || !is_news || keep(self, done, why);
 }
 
 bool breeder_take(breeder *self, job *done, bool is_whole, failure *why)

@@ -27,6 +27,7 @@ void corpus_close(corpus *self)
 {
     json_reader_close(&self->file);
     buffer_free(&self->cases);
+    buffer_free(&self->footholds);
     json_decref(self->index_by_id);
     json_decref(self->behaviours);
     *self = (corpus){0};
@@ -44,6 +45,8 @@ void corpus_add(corpus *self, const json_t *test_id, kept_case added)
     char *id = id_text(test_id);
     json_object_set_new(self->index_by_id, id, json_integer((json_int_t)corpus_size(self)));
     free(id);
+    if (added.moved)
+        buffer_add(&self->footholds, &(size_t){corpus_size(self)}, sizeof(size_t));
     buffer_add(&self->cases, &added, sizeof added);
 }
 
@@ -70,19 +73,34 @@ json_t *corpus_read(corpus *self, size_t index, failure *why)
  * short case, a change is more likely to meet what is new in it. */
 static uint64_t promise_of(const kept_case *one)
 {
-    uint64_t takers = target_set_size(one->ordinary), depth = 1 + 4 * takers * takers;
-    return depth * (4 + one->finds) * (1 << 24) / (64 + one->tries) / (USUAL_WEIGHT + one->weight);
+    uint64_t takers = target_set_size(one->moved ? one->moved : one->ordinary);
+    uint64_t depth = 1 + 4 * takers * takers;
+    return depth * (1 << 28) / (64 + one->tries) / (USUAL_WEIGHT + one->weight);
+}
+
+typedef enum { SEEDS, FOOTHOLDS, MUTANTS } pool;
+
+/* SIZE_MAX if the pool is empty. */
+static size_t any_of(const corpus *self, dice *chance, pool among)
+{
+    size_t count = among == SEEDS       ? self->seeds
+                   : among == FOOTHOLDS ? corpus_footholds(self)
+                                        : corpus_size(self) - self->seeds;
+    size_t drawn = roll(chance, count);
+    return !count               ? SIZE_MAX
+           : among == FOOTHOLDS ? ((const size_t *)self->footholds.data)[drawn]
+                                : drawn + (among == MUTANTS ? self->seeds : 0);
 }
 
 /* The most promising of a few that breed and, if `taken`, that some target takes. SIZE_MAX if the
- * range seems to have none. */
-static size_t best_of(const corpus *self, dice *chance, size_t first, size_t count, bool taken)
+ * pool seems to have none. */
+static size_t best_of(const corpus *self, dice *chance, pool among, bool taken)
 {
-    size_t best = SIZE_MAX, most = first ? RIVAL_MUTANTS : RIVAL_SEEDS;
-    for (size_t draws = 0, rivals = 0; count && rivals < most && draws < MOST_DRAWS; draws++) {
-        size_t next = first + roll(chance, count);
-        const kept_case *one = corpus_at(self, next);
-        if (!one->breeds || (taken && !one->ordinary))
+    size_t best = SIZE_MAX, most = among == SEEDS ? RIVAL_SEEDS : RIVAL_MUTANTS;
+    for (size_t draws = 0, rivals = 0; rivals < most && draws < MOST_DRAWS; draws++) {
+        size_t next = any_of(self, chance, among);
+        const kept_case *one = next == SIZE_MAX ? NULL : corpus_at(self, next);
+        if (!one || !one->breeds || (taken && !one->ordinary))
             continue;
         rivals++;
         if (best == SIZE_MAX || promise_of(one) > promise_of(corpus_at(self, best)))
@@ -92,16 +110,19 @@ static size_t best_of(const corpus *self, dice *chance, size_t first, size_t cou
 }
 
 /* Most flaws are one step from a seed, so the kept mutants get their half of the work only by
- * degrees. */
+ * degrees. The footholds get most of it: the others mostly join flaws that are known. */
 size_t corpus_choose(const corpus *self, dice *chance, size_t tried, bool seeds_only)
 {
     size_t share = FIRST_SHARE + tried < FULL_SHARE ? FIRST_SHARE + tried : FULL_SHARE;
     size_t chosen = SIZE_MAX;
     bool taken = !roll_one_in(chance, 6);
-    if (!seeds_only && roll(chance, (uint64_t)2 * FULL_SHARE) < share)
-        chosen = best_of(self, chance, self->seeds, corpus_size(self) - self->seeds, taken);
+    pool among = roll_one_in(chance, 5) ? MUTANTS : FOOTHOLDS;
+    /* A few footholds are not to outweigh a whole suite. */
+    if (!seeds_only && roll(chance, (uint64_t)2 * FULL_SHARE) < share &&
+        (among == MUTANTS || roll(chance, self->seeds) < 4 * corpus_footholds(self)))
+        chosen = best_of(self, chance, among, taken);
     if (chosen == SIZE_MAX)
-        chosen = best_of(self, chance, 0, self->seeds, taken);
+        chosen = best_of(self, chance, SEEDS, taken);
     return chosen == SIZE_MAX ? roll(chance, self->seeds) : chosen;
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     size_t parent;              /* SIZE_MAX if the corpus has none */
     size_t root;                /* the seed that it comes from */
     target_set wrong, ordinary; /* the targets that are charged on it; that take it, and are not */
-    uint32_t tries, finds;      /* of its mutants, and how many were kept that some target takes */
+    target_set moved;           /* of a foothold, as in footholds.h; else none */
+    size_t tries; /* of its mutants, and of changes to it that had been made elsewhere */
     size_t weight;
     bool breeds;
 } kept_case;
@@ -19,6 +20,7 @@ typedef struct {
     json_reader file;
     buffer cases; /* of kept_case: the seeds, then the mutants */
     size_t seeds;
+    buffer footholds; /* their indices */
     json_t *index_by_id;
     json_t *behaviours; /* true if a case is kept for it, false while one is being tried again */
 } corpus;
@@ -34,6 +36,11 @@ static inline size_t corpus_size(const corpus *self)
 static inline kept_case *corpus_at(const corpus *self, size_t index)
 {
     return (kept_case *)self->cases.data + index;
+}
+
+static inline size_t corpus_footholds(const corpus *self)
+{
+    return self->footholds.size / sizeof(size_t);
 }
 
 void corpus_add(corpus *self, const json_t *test_id, kept_case added);

@@ -51,8 +51,9 @@ static void add_deed(deeds *found, const comparison *answers, const charge *made
                    : is_named ? BY_NAME
                               : BY_CHANGE,
         /* Where nobody is accused, mutants differ without end. One target on its own is news. */
-        .is_pursued =
-            made->accuses || (answers->count == 2 && target_set_size(made->deviants) == 1),
+        .is_pursued = !made->lacks && (made->accuses || (answers->count == 2 &&
+                                                         target_set_size(made->deviants) == 1)),
+        .lacks = made->lacks,
         .needs_others = !made->rule && done != HARM_CRASH && !answers->job->plan->expect,
         .is_stall = done == HARM_CRASH || done == HARM_HANG};
 }

@@ -20,6 +20,7 @@ typedef struct {
     harm harm;
     grouping grouped;
     bool is_pursued;   /* it could make a finding */
+    bool lacks;        /* a control shows it already, as a missing feature */
     bool needs_others; /* only other targets' answers show it */
     bool is_stall;     /* a crash or a hang */
 } deed;

@@ -1,135 +1,27 @@
 #include "explore/inquiries.h"
 
-#include "base/text.h"
 #include "case/test_case.h"
-#include "explore/marks.h"
 #include "explore/mutator.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    MOST_SLOTS = 4096,
-    MOST_OPEN = 24,
-    MOST_ROUNDS = 40,
-    SHORT_REST = 4,
-    LONGEST_REST = 10,
-    MARK_SIZE = 64
-};
+enum { MOST_OPEN = 24, MOST_ROUNDS = 40 };
 
 /* A seed is odd in some way itself, and a driver may word its rule by that. */
 enum { RULE_HANDICAP = 8 * EDIT_DISTANCE };
 enum { SEED_HANDICAP = 2 * EDIT_DISTANCE, MUTANT_HANDICAP = 5 * EDIT_DISTANCE };
-enum { GRAVE_SCORE = 8, USUAL_TRIALS = 64, FIRST_SHARE = 8 };
-
-/* Suspicions of one deed, one target and one subject are most likely one flaw. So only the smallest
- * waits, and each inquiry doubles the time until the next. */
-typedef struct slot {
-    size_t order, attempts, rests_until;
-    bool is_busy, is_first; /* the second: its deed has had no inquiry */
-    /* The suspicion that waits, if `faulty` is set. */
-    json_t *faulty;
-    deed done;
-    size_t parent, size;
-    char *change;
-    bool costs_starts;
-} slot;
+enum { USUAL_TRIALS = 64, MOST_LATER_TRIALS = 192, FIRST_SHARE = 8 };
 
 typedef struct {
     uint64_t input;
     deed done;
 } renaming;
 
-/* The first target stands for them all. */
-static char *key_of(const deed *done, const char *about)
-{
-    return format_text("%" PRIx64 " %d %s", done->key, __builtin_ctzll(done->targets), about);
-}
-
-static bool was_pursued(const inquiries *self, const deed *done, const char *about)
-{
-    char *key = key_of(done, about);
-    bool pursued = json_object_get(self->pursued, key);
-    free(key);
-    return pursued;
-}
-
-static void set_pursued(inquiries *self, const deed *done, const char *about)
-{
-    char *key = key_of(done, about);
-    self->pursued = self->pursued ? self->pursued : json_object();
-    json_object_set_new(self->pursued, key, json_true());
-    free(key);
-}
-
-static slot *slot_for(inquiries *self, const deed *done, json_t *marks)
-{
-    const json_t *first = json_object_iter_value(json_object_iter(marks));
-    char *key = key_of(done, json_text_at(first, "subject", ""));
-    json_int_t index = json_integer_at(self->slot_by_key, key, -1);
-    if (index < 0 && (self->slots.count < MOST_SLOTS || !was_pursued(self, done, ""))) {
-        slot *added = allocate(sizeof *added);
-        index = (json_int_t)(added->order = self->slots.count);
-        self->slot_by_key = self->slot_by_key ? self->slot_by_key : json_object();
-        json_object_set_new(self->slot_by_key, key, json_integer(index));
-        list_add(&self->slots, added);
-    }
-    free(key);
-    return index < 0 ? NULL : self->slots.items[index];
-}
-
-static void vacate(slot *seat)
-{
-    json_decref(seat->faulty);
-    free(seat->change);
-    seat->faulty = NULL;
-    seat->change = NULL;
-}
-
-static void offer(inquiries *self, const deed *done, json_t *input, json_t *marks, size_t parent,
-                  bool costs_starts)
-{
-    size_t size = json_object_size(marks) * MARK_SIZE +
-                  input_weight(self->archive->driver->case_schema, input);
-    char *change = marks_text(marks);
-    slot *seat = was_pursued(self, done, change) ? NULL : slot_for(self, done, marks);
-    if (!seat || (seat->faulty && seat->size <= size)) {
-        free(change);
-        return;
-    }
-    vacate(seat);
-    seat->faulty = json_incref(input);
-    seat->done = *done;
-    seat->parent = parent;
-    seat->size = size;
-    seat->change = change;
-    seat->costs_starts = costs_starts;
-}
-
 void inquiries_suspect(inquiries *self, const job *done, const deeds *found, size_t parent,
                        json_t *before)
 {
-    const archive *kept = self->archive;
-    json_t *input = NULL, *marks = NULL;
-    bool costs_starts = costs_a_start(self->sender, done->plan);
-    for (size_t i = 0; i < found->count; i++) {
-        deed open = found->all[i];
-        /* What follows from a flaw that the parent shows is that flaw again. */
-        target_set wrong = corpus_at(&kept->kept, parent)->wrong;
-        if (!open.is_stall)
-            open.targets = open.needs_others && wrong ? 0 : open.targets & ~wrong;
-        open.is_pursued &= !costs_starts || open.score >= GRAVE_SCORE;
-        open.targets = open.is_pursued ? known_unexplained(&kept->explained, &open, NULL) : 0;
-        if (open.targets && !input) {
-            input = case_input(done->plan->test_case);
-            marks = archive_marks(kept, before, input);
-        }
-        if ((open.targets = known_unexplained(&kept->explained, &open, marks)))
-            offer(self, &open, input, marks, parent, costs_starts);
-    }
-    json_decref(input);
-    json_decref(marks);
+    docket_add(&self->waiting, done, found, parent, before,
+               costs_a_start(self->sender, done->plan));
 }
 
 json_t *inquiry_pair(const inquiry *one)
@@ -167,7 +59,9 @@ static json_t *choose_ordinary(archive *kept, const slot *seat, failure *why)
     json_t *ordinary = json_deep_copy(plain_most_alike(&kept->plain, seat->faulty));
     size_t distance = SIZE_MAX, root = corpus_at(&kept->kept, seat->parent)->root;
     if (!consider(kept, seat, root, SEED_HANDICAP, &distance, &ordinary, why) ||
-        !consider(kept, seat, seat->parent, MUTANT_HANDICAP, &distance, &ordinary, why)) {
+        !consider(kept, seat, seat->parent,
+                  corpus_at(&kept->kept, seat->parent)->moved ? SEED_HANDICAP : MUTANT_HANDICAP,
+                  &distance, &ordinary, why)) {
         json_decref(ordinary);
         return NULL;
     }
@@ -184,37 +78,17 @@ static bool begin(inquiries *self, slot *seat, failure *why)
     archive *kept = self->archive;
     json_t *stored = corpus_read(&kept->kept, seat->parent, why);
     json_t *ordinary = stored ? choose_ordinary(kept, seat, why) : NULL;
-    if (!ordinary) {
-        json_decref(stored);
-        return false;
+    json_t *steps = json_pack("[[oo]]", ordinary, json_deep_copy(seat->faulty));
+    if (steps && docket_take(&self->waiting, seat, stored)) {
+        inquiry *begun = allocate(sizeof *begun);
+        *begun = (inquiry){seat->done, heritable_keys(stored), json_incref(steps), .slot = seat,
+                           .costs_starts = seat->costs_starts};
+        begun->pair = shrinker_new(kept->driver->case_schema, (freedom){.of_mutant = true}, steps);
+        list_add(&self->open, begun);
     }
-    inquiry *begun = allocate(sizeof *begun);
-    *begun = (inquiry){seat->done, heritable_keys(stored),
-                       json_pack("[[oo]]", ordinary, json_deep_copy(seat->faulty)), .slot = seat,
-                       .costs_starts = seat->costs_starts};
+    json_decref(steps);
     json_decref(stored);
-    begun->pair =
-        shrinker_new(kept->driver->case_schema, (freedom){.of_mutant = true}, begun->steps);
-    list_add(&self->open, begun);
-    set_pursued(self, &seat->done, "");
-    set_pursued(self, &seat->done, seat->change);
-    seat->is_busy = true;
-    vacate(seat);
-    return true;
-}
-
-static int compare_slots(const void *a, const void *b)
-{
-    const slot *first = *(slot *const *)a, *second = *(slot *const *)b;
-    if (first->is_first != second->is_first)
-        return second->is_first - first->is_first;
-    if (first->attempts != second->attempts)
-        return first->attempts < second->attempts ? -1 : 1;
-    if (first->done.score != second->done.score)
-        return second->done.score - first->done.score;
-    if (first->size != second->size)
-        return first->size < second->size ? -1 : 1;
-    return first->order < second->order ? -1 : 1;
+    return ordinary != NULL;
 }
 
 static bool has_open_twin(const inquiries *self, const deed *done)
@@ -226,16 +100,6 @@ static bool has_open_twin(const inquiries *self, const deed *done)
             return true;
     }
     return false;
-}
-
-/* A target that is set aside gets one more inquiry, into what set it aside. */
-static bool is_still_open(const inquiries *self, slot *seat)
-{
-    seat->is_first = !was_pursued(self, &seat->done, "");
-    if (!seat->is_first || !seat->done.is_stall)
-        seat->done.targets &= self->archive->live;
-    seat->done.targets = known_unexplained(&self->archive->explained, &seat->done, NULL);
-    return seat->done.targets;
 }
 
 /* The first inquiry into a deed is likely to explain many that wait. Those have an account of their
@@ -252,21 +116,12 @@ static bool can_afford(const inquiries *self, bool is_first, size_t allowance)
 static bool begin_some(inquiries *self, size_t allowance, failure *why)
 {
     list due = {0};
-    for (size_t i = 0; self->open.count < MOST_OPEN && i < self->slots.count; i++) {
-        slot *seat = self->slots.items[i];
-        if (!seat->faulty || seat->is_busy || seat->rests_until > self->round)
-            continue;
-        if (is_still_open(self, seat))
-            list_add(&due, seat);
-        else
-            vacate(seat);
-    }
-    if (due.count)
-        qsort(due.items, due.count, sizeof(void *), compare_slots);
+    if (self->open.count < MOST_OPEN)
+        docket_list_due(&self->waiting, &due);
     bool good = true;
     for (size_t i = 0; good && i < due.count && self->open.count < MOST_OPEN; i++) {
         slot *seat = due.items[i];
-        seat->is_first = !was_pursued(self, &seat->done, "");
+        seat->is_first = !docket_was_pursued(&self->waiting, &seat->done);
         if (can_afford(self, seat->is_first, allowance) && !has_open_twin(self, &seat->done))
             good = begin(self, seat, why);
     }
@@ -287,6 +142,9 @@ static bool is_explained(const inquiries *self, inquiry *one)
         for (size_t i = 0; i < one->renamed.size / sizeof *others; i++)
             one->done = others[i].input == faulty ? others[i].done : one->done;
     }
+    /* What is this hard to shrink is seldom a second flaw, and many others wait. */
+    if (!one->slot->is_first && one->done.score < GRAVE_SCORE && one->trials > MOST_LATER_TRIALS)
+        return true;
     /* The first pair still has all the changes of the mutant's ancestors. */
     return !json_object_size(one->marks) ||
            !known_unexplained(&self->archive->explained, &one->done,
@@ -310,6 +168,7 @@ static bool send_round(inquiries *self, inquiry *one, list *jobs, failure *why)
             trial->tag = one;
             list_add(jobs, trial);
             one->awaited++;
+            one->trials++;
             self->spent[one->slot->is_first] += target_set_size(wanted);
         }
     }
@@ -321,16 +180,13 @@ static void conclude(inquiries *self, inquiry *one)
 {
     shrinker_free(one->pair);
     one->pair = NULL;
-    slot *seat = one->slot;
-    seat->is_busy = false;
-    seat->attempts++;
-    seat->rests_until = self->round + ((size_t)1 << (seat->attempts < LONGEST_REST ? seat->attempts
-                                                                                   : LONGEST_REST));
     known *explained = &self->archive->explained;
+    deed sought = one->done;
     one->done.targets = is_explained(self, one)
                             ? 0
                             : known_unexplained(explained, &one->done, one->marks) &
                                   ~known_plainer(explained, &one->done, one->marks);
+    docket_release(&self->waiting, one->slot, one->done.targets ? NULL : &sought);
     if (!one->done.targets) {
         inquiry_free(one);
         return;
@@ -341,7 +197,7 @@ static void conclude(inquiries *self, inquiry *one)
 
 bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *jobs, failure *why)
 {
-    self->round++;
+    self->waiting.round++;
     bool good = true;
     /* Inquiries that end make room for others, which send their first trials at once. */
     for (size_t sweep = 0; good && sweep < 2; sweep++) {
@@ -370,24 +226,6 @@ bool inquiries_are_urgent(const inquiries *self)
             return true;
     }
     return false;
-}
-
-size_t inquiries_give_up(inquiries *self)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < self->slots.count; i++) {
-        slot *seat = self->slots.items[i];
-        if (seat->faulty && is_still_open(self, seat) && seat->is_first) {
-            set_pursued(self, &seat->done, "");
-            count++;
-        }
-    }
-    return count;
-}
-
-void inquiries_wake(inquiries *self)
-{
-    self->round += SHORT_REST;
 }
 
 /* A driver words its rules by what else the case holds, so one flaw can break several. The plainest
@@ -437,18 +275,10 @@ void inquiry_free(void *done)
     free(one);
 }
 
-static void slot_free(void *done)
-{
-    vacate(done);
-    free(done);
-}
-
 void inquiries_free(inquiries *self)
 {
     list_free(&self->open, inquiry_free);
     list_free(&self->ready, inquiry_free);
-    list_free(&self->slots, slot_free);
-    json_decref(self->slot_by_key);
-    json_decref(self->pursued);
-    *self = (inquiries){.archive = self->archive, .sender = self->sender};
+    docket_free(&self->waiting);
+    *self = (inquiries){self->archive, self->sender, .waiting = self->waiting};
 }

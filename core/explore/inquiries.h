@@ -1,10 +1,10 @@
-/* A mutant that gets a target charged where its parent did not is a suspicion. A few at a time
- * become inquiries, which shrink it to a pair beside the search's own cases. */
+/* A few suspicions at a time become inquiries, which shrink each to a pair beside the search's own
+ * cases. */
 #ifndef EXPLORE_INQUIRIES_H
 #define EXPLORE_INQUIRIES_H
 
-#include "explore/archive.h"
 #include "explore/dispatch.h"
+#include "explore/docket.h"
 #include "triage/shrinker.h"
 
 typedef struct {
@@ -14,19 +14,16 @@ typedef struct {
     json_t *marks;  /* of the last step */
     buffer renamed; /* trials that were kept though they break another rule */
     shrinker *pair;
-    size_t rounds, awaited, steps_marked;
-    struct slot *slot;
+    size_t trials, rounds, awaited, steps_marked;
+    slot *slot;
     bool costs_starts; /* its mutant did, so its trials may */
 } inquiry;
 
-/* Starts zeroed, but for the first two. */
+/* Starts zeroed, but for the first two and the docket's archive. */
 typedef struct {
     archive *archive;
     dispatch *sender;
-    list slots;
-    json_t *slot_by_key;
-    json_t *pursued; /* the deeds, and the mutants' changes, that have had an inquiry */
-    size_t round;
+    docket waiting;
     size_t
         spent[2]; /* on later inquiries into a deed, and on first ones; a trial for each target */
     list open;
@@ -43,10 +40,6 @@ MUST_CHECK bool inquiries_advance(inquiries *self, size_t allowance, bool has_ti
                                   failure *why);
 /* Whether a first inquiry is open into something grave, or into anything while nothing is found. */
 bool inquiries_are_urgent(const inquiries *self);
-/* Gives up the deeds that wait for their first inquiry, and counts them. */
-size_t inquiries_give_up(inquiries *self);
-/* Ends the short rests, for a search that is about to end. */
-void inquiries_wake(inquiries *self);
 void inquiries_take(inquiries *self, inquiry *owner, const job *trial);
 /* [ordinary, faulty] */
 json_t *inquiry_pair(const inquiry *one);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,16 +130,27 @@ static bool shares(const json_t *marks, const json_t *wanted, const char *key)
     return false;
 }
 
-/* What follows a sign that is out of place seldom matters, nor which unknown word takes a place. */
+static bool changes_word(const char *trigger)
+{
+    return starts_with(trigger, "the word") || strcmp(trigger, "loses a") == 0;
+}
+
+static bool one_has_all_of_other(const char *one, const char *other)
+{
+    return *one && *other && (!one[strspn(one, other)] || !other[strspn(other, one)]);
+}
+
+/* What stands around a sign that is out of place seldom matters, nor which unknown word takes a
+ * place. */
 static bool shares_trigger(const json_t *marks, const json_t *wanted)
 {
     const char *mark, *trigger = json_text_at(wanted, "trigger", "");
     json_t *about;
     json_object_foreach ((json_t *)marks, mark, about) {
         const char *own = json_text_at(about, "trigger", "");
-        if ((!isalnum((unsigned char)*trigger) && *own == *trigger) ||
-            (starts_with(trigger, "the word") && starts_with(own, "the word") &&
-             shares(marks, wanted, "subject")))
+        if (one_has_all_of_other(json_text_at(about, "signs", ""),
+                                 json_text_at(wanted, "signs", "")) ||
+            (changes_word(trigger) && changes_word(own) && shares(marks, wanted, "subject")))
             return true;
     }
     return shares(marks, wanted, "trigger");
@@ -202,6 +212,21 @@ static bool both_lose_or_gain(const json_t *one, const json_t *other)
            (all_begin_with(one, "gains") && all_begin_with(other, "gains"));
 }
 
+/* A target that does without a line does so whatever the rest is like. */
+static bool only_loses_named_lines(const json_t *marks)
+{
+    const char *mark;
+    json_t *about;
+    json_object_foreach ((json_t *)marks, mark, about) {
+        const char *name = json_text_at(about, "name", ""),
+                   *trigger = json_text_at(about, "trigger", "");
+        if (!*name || !starts_with(trigger, "loses ") ||
+            !starts_with(trigger + strlen("loses "), name))
+            return false;
+    }
+    return true;
+}
+
 static bool explains(const entry *earlier, const deed *done, const json_t *marks)
 {
     bool same_deed =
@@ -210,7 +235,8 @@ static bool explains(const entry *earlier, const deed *done, const json_t *marks
     if (!same_deed && (earlier->done.score < done->score || done->is_stall))
         return false;
     if (has_all_lines(marks, earlier->marks) ||
-        (same_deed && done->grouped == BY_RULE && both_lose_or_gain(marks, earlier->marks)))
+        (same_deed && done->grouped == BY_RULE &&
+         (both_lose_or_gain(marks, earlier->marks) || only_loses_named_lines(earlier->marks))))
         return true;
     bool same_size = json_object_size(earlier->marks) == json_object_size(marks);
     const char *mark;

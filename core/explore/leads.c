@@ -71,18 +71,25 @@ bool leads_take(archive *self, const job *done, failure *why)
     return true;
 }
 
-/* The first lead of a rule has the id that `run` would give. Later ones go by their change too. */
-static bool add_charge(ledger *book, const comparison *answers, charge *made, failure *why)
+static bool has_finding(const ledger *book, const charge *made)
 {
-    const json_t *test_case = answers->job->plan->test_case;
     char id[FINDING_ID_SIZE];
     make_id(id, &book->targets, made->cause, made->deviants);
-    if (json_object_get(book->findings.index_by_id, id)) {
+    return json_object_get(book->findings.index_by_id, id);
+}
+
+/* The first lead of a rule has the id that `run` would give. Later ones go by their change too. */
+static bool add_charge(ledger *book, const comparison *answers, charge *made, bool is_later,
+                       failure *why)
+{
+    const json_t *test_case = answers->job->plan->test_case;
+    if (is_later) {
         char *cause = format_text("%s\n%s", made->cause, json_text_at(test_case, "topic", ""));
         free(made->cause);
         made->cause = cause;
-        make_id(id, &book->targets, made->cause, made->deviants);
     }
+    char id[FINDING_ID_SIZE];
+    make_id(id, &book->targets, made->cause, made->deviants);
     char *lead = case_id(test_case);
     json_object_set_new(json_object_at(book->confirmed, lead), id, json_integer(made->rank));
     free(lead);
@@ -94,15 +101,21 @@ static bool add_lead(ledger *book, const job *lead, failure *why)
     deed shown = lead_deed(&book->targets, lead->plan->test_case);
     comparison answers;
     compare(lead, &answers);
-    list charges = {0};
+    list charges = {0}, own = {0};
     if (answers.is_anomaly)
         charges_of_anomaly(&book->standing, &book->targets, &answers, &charges);
-    bool good = true;
-    for (size_t i = 0; good && i < charges.count; i++) {
+    /* For all of its suspects alike, or they would not share a finding. */
+    bool good = true, is_later = false;
+    for (size_t i = 0; i < charges.count; i++) {
         charge *made = charges.items[i];
-        if (rule_hash(made) == shown.rule && !(made->deviants & ~shown.targets))
-            good = add_charge(book, &answers, made, why);
+        if (rule_hash(made) == shown.rule && !(made->deviants & ~shown.targets)) {
+            list_add(&own, made);
+            is_later |= has_finding(book, made);
+        }
     }
+    for (size_t i = 0; good && i < own.count; i++)
+        good = add_charge(book, &answers, own.items[i], is_later, why);
+    list_free(&own, NULL);
     list_free(&charges, charge_free);
     comparison_free(&answers);
     return good;

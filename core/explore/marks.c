@@ -7,6 +7,7 @@
 #include "explore/shape.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -74,6 +75,7 @@ typedef struct {
     const edit *found;
     json_t *lines;
     bool is_broad; /* the hunk in hand */
+    char signs[UCHAR_MAX + 1];
 } marking;
 
 /* Where in a line a change is: "Host: a" has the fields 0 and 1, and "GET /a HTTP/1.1" 0 to 2. */
@@ -117,9 +119,9 @@ static void add_mark(const marking *self, const position *at, const char *trigge
     char *mark = format_text("%s%s %s%s: %s", path, found->owner, sort == PLAIN ? at->name : "",
                              field, trigger);
     json_object_set_new(self->marks, mark + strspn(mark, " :"),
-                        json_pack("{ss ss ss sb sb sb sO}", "subject", subject, "name", at->name,
-                                  "trigger", trigger, "odd", odd, "named", named, "broad",
-                                  self->is_broad, "lines", self->lines));
+                        json_pack("{ss ss ss ss sb sb sb sO}", "subject", subject, "name", at->name,
+                                  "trigger", trigger, "signs", self->signs, "odd", odd, "named",
+                                  named, "broad", self->is_broad, "lines", self->lines));
     free(mark);
     free(subject);
     free(field);
@@ -229,15 +231,17 @@ static void add_word_around(buffer *out, view line, view part)
     buffer_format(out, "the word %s", word);
 }
 
-/* A line that gets another known name is a new line; one that loses its name is a lost one. */
+/* A line that loses its known name is a lost line, and one that gets such a name is a new one. */
 static bool mark_renaming(const marking *self, view old_line, view line, size_t offset)
 {
     position was = position_in(self, old_line, offset < old_line.size ? offset : 0),
              is = position_in(self, line, offset);
     bool is_renamed = *is.separator == ':' && !is.field && word_size(line) < LONGEST_WORD &&
                       line.data[word_size(line)] == ':' && strcmp(was.name, is.name) != 0;
-    if (is_renamed)
-        mark_line(self, *is.name ? line : old_line, *is.name);
+    if (is_renamed && *was.name)
+        mark_line(self, old_line, false);
+    if (is_renamed && *is.name)
+        mark_line(self, line, true);
     return is_renamed;
 }
 
@@ -338,6 +342,22 @@ static json_t *unusual_lines(const json_t *vocabulary, const buffer *text)
     return lines;
 }
 
+/* The added bytes that are neither letters nor digits, each once. The first letter of its kind
+ * stands for an odd one. The colon, the space and the end that every line has do not count. */
+static void list_signs(char *signs, const buffer *text, hunk part)
+{
+    bool gains_line = !part.removed && is_whole_lines(text, part.to, part.added);
+    const char *added = buffer_text(text) + part.to,
+               *colon = gains_line ? memchr(added, ':', part.added) : NULL;
+    for (const char *at = added; at < added + part.added; at++) {
+        char sign = odd_kind(*at) ? *odd_kind(*at) : *at;
+        bool is_usual = gains_line && (at == colon || (*at == ' ' && at - 1 == colon) ||
+                                       *at == '\r' || *at == '\n');
+        if (!isalnum((unsigned char)*at) && !is_usual && !strchr(signs, sign))
+            signs[strlen(signs)] = sign;
+    }
+}
+
 static void mark_edit(void *context, const edit *found)
 {
     marking *self = context;
@@ -346,9 +366,12 @@ static void mark_edit(void *context, const edit *found)
     hunk hunks[MAX_HUNKS];
     size_t count = hunks_between(&found->before, &found->after, hunks);
     for (size_t i = 0; i < count; i++) {
-        self->is_broad = !is_binary(found) && hunks[i].added == 1 &&
-                         stands_for_many(found->after.data[hunks[i].to]);
+        self->is_broad = !is_binary(found) &&
+                         stands_for_many(buffer_text(&found->after) + hunks[i].to, hunks[i].added);
+        if (!is_binary(found))
+            list_signs(self->signs, &found->after, hunks[i]);
         (is_binary(found) ? mark_octets : mark_hunk)(self, hunks[i]);
+        memset(self->signs, 0, sizeof self->signs);
     }
     self->is_broad = false;
     if (!count)
@@ -358,7 +381,7 @@ static void mark_edit(void *context, const edit *found)
 
 json_t *marks_of(const place *change, const json_t *vocabulary)
 {
-    marking self = {json_object(), vocabulary, NULL, NULL, false};
+    marking self = {json_object(), vocabulary, .found = NULL};
     each_edit(change, mark_edit, &self);
     return self.marks;
 }

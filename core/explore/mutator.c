@@ -123,6 +123,7 @@ typedef struct {
     mutator *mutator;
     dice *chance;
     const parentage *from;
+    mutant *made;
     bool avoids_repeats;
 } changing;
 
@@ -257,6 +258,7 @@ static size_t change_text(const changing *self, const spot *at, const json_t *ea
                         &donor,
                         &token,
                         .made = self->avoids_repeats ? &self->mutator->changes : NULL,
+                        .line_changes = self->mutator->line_changes,
                         .readers = self->from->readers};
     if (typed_bytes(schema, earlier, &before)) {
         common_ends(&before, &bytes, &order.focus_start, &order.focus_end);
@@ -264,6 +266,7 @@ static size_t change_text(const changing *self, const spot *at, const json_t *ea
     }
     size_t size = bytes.size, ends = closing_lines(&bytes), kind = 2 * mutate_text(&order);
     kind = closing_lines(&bytes) < ends ? KIND_LOST_END : kind + (bytes.size < size);
+    self->made->stale_changes += order.stale_changes;
     put(at, value_of_bytes(schema, &bytes));
     buffer_free(&bytes);
     buffer_free(&donor);
@@ -349,7 +352,7 @@ static bool is_held_back(mutator *self, size_t kind)
 bool mutator_make(mutator *self, const parentage *from, mutant *made, failure *why)
 {
     static const size_t stack_sizes[] = {1, 1, 1, 1, 1, 1, 2, 2, 2, MOST_STACKED};
-    changing work = {self, &self->chance, from, false};
+    changing work = {self, &self->chance, from, made, false};
     const json_t *parent = from->parent;
     *made = (mutant){json_deep_copy(parent),
                      .kind_count = stack_sizes[roll(&self->chance, COUNT_OF(stack_sizes))]};
@@ -360,8 +363,8 @@ bool mutator_make(mutator *self, const parentage *from, mutant *made, failure *w
                                 : i                                   ? parent
                                                                       : from->grandparent;
         bool by_driver = false;
-        if (self->driver->calls.mutate && !earlier &&
-            roll(&self->chance, 5) < (i + 1 < made->kind_count ? 4 : 1))
+        uint64_t fifths = i + 1 < made->kind_count ? 4 : from->is_foothold ? 3 : 1;
+        if (self->driver->calls.mutate && !earlier && roll(&self->chance, 5) < fifths)
             good = driver_mutate(self->driver, made->input, from->other, &self->chance, &by_driver,
                                  why);
         /* Beside a second chance change, a change may never be read. */

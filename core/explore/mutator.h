@@ -14,6 +14,7 @@ typedef struct {
     const json_t *tokens; /* beside the schema's; an array, or NULL */
     dice chance;
     recent changes;
+    uint32_t line_changes[LINE_CELLS];
     struct {
         size_t made, stalled;
     } kinds[MUTATION_KINDS];
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     json_t *input; /* NULL if this try gave none; it may be invalid */
     size_t kinds[MOST_STACKED], kind_count;
+    size_t stale_changes; /* that were passed over, as they had been made lately */
 } mutant;
 
 /* The inputs that a mutant comes from. */
@@ -30,6 +32,7 @@ typedef struct {
     json_t *other;       /* to take parts from */
     json_t *grandparent; /* or NULL. What the parent has beyond it gets most of the changes. */
     uint64_t readers;    /* the targets that take the parent, and so will read a change to it */
+    bool is_foothold;    /* its mutants get more of the driver's changes, which add parts to it */
 } parentage;
 
 /* A new object with the case's keys that a mutant inherits from its driver. */

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 enum { LEAST_GENERATION = 32, URGENT_SHARE = 4 };
+/* The cases in flight are most of a search's memory. More are worth it only to spare starts. */
+enum { USUAL_GENERATION = 1024 };
 /* A generation's cases take this share of the time so far, within bounds. With its waits, it may
  * take MOST_SECONDS. */
 enum { SHARE_OF_TIME = 16, LEAST_SENDING_MS = 1000, MOST_SENDING_MS = 6000, MOST_SECONDS = 12 };
@@ -54,7 +56,7 @@ static bool resend_undone(search *self, failure *why)
 /* Each generation may start servers, and ends with a wait for its slowest case, so they grow. A
  * step of shrinking takes two, so they are smaller while a finding is due. Only a search that is
  * not to be repeated goes by the clock. */
-static size_t generation_size(const search *self)
+static size_t generation_size(const search *self, bool starts_servers)
 {
     const run_record *record = self->record;
     size_t share = inquiries_are_urgent(&self->suspicions) ? URGENT_SHARE : 1;
@@ -65,7 +67,8 @@ static size_t generation_size(const search *self)
         size = smaller(sending_ms * watch_pace(&self->targets, self->kept.live) / 1000 / share,
                        MOST_SECONDS * record_search_rate(record));
     size_t taken = self->queue.count + self->mutants.again.count;
-    size = smaller(size, CASES_IN_A_SERIES - smaller(taken, CASES_IN_A_SERIES));
+    size_t most = starts_servers ? CASES_IN_A_SERIES : USUAL_GENERATION;
+    size = smaller(size, most - smaller(taken, most));
     return smaller(size > LEAST_GENERATION ? size : LEAST_GENERATION, mutants_left(self));
 }
 
@@ -82,12 +85,13 @@ static bool make_generation(search *self, failure *why)
         !inquiries_advance(&self->suspicions, allowance, has_time, &self->queue, why))
         return false;
     counts->shrinking += self->queue.count;
+    bool starts_servers = self->mutants.makes_set_ups;
     if (mutants_left(self) && self->generations >= self->primes_at && !self->order->mode.isolate) {
         self->primes_at = self->generations + PRIMING_INTERVAL;
         if (!breeder_prime(&self->mutants, &self->queue, why))
             return false;
     }
-    size_t count = generation_size(self), before = self->mutants.awaited;
+    size_t count = generation_size(self, starts_servers), before = self->mutants.awaited;
     if (!breeder_make(&self->mutants, count, &self->queue, why))
         return false;
     if (count && self->mutants.awaited == before && !self->in_flight) {
@@ -186,7 +190,7 @@ static void begin_ending(search *self)
 {
     size_t overtime = self->record->search.time / 8;
     self->is_ending = true;
-    inquiries_wake(&self->suspicions);
+    docket_wake(&self->suspicions.waiting);
     if (self->record->search.time)
         self->overtime_ends = seconds_since(self->searching_since) +
                               (double)(overtime > LEAST_OVERTIME ? overtime : LEAST_OVERTIME);
@@ -239,7 +243,7 @@ static bool search_folder(search *self, failure *why)
 
 static void tell_what_is_left(search *self)
 {
-    size_t count = inquiries_give_up(&self->suspicions);
+    size_t count = docket_give_up(&self->suspicions.waiting);
     char *notice = format_text("suspected mistakes that there was no time to shrink: %zu; "
                                "--resume with --time goes on",
                                count);
@@ -254,7 +258,7 @@ bool search_run(const run_order *order, const json_t *tokens, const search_audie
     run_record *record = &order->run->record;
     search self = {order, audience, record, .sender.as_written = order->mode.isolate,
                    .seconds_before = (double)record->search.milliseconds / 1000};
-    self.suspicions = (inquiries){.archive = &self.kept, .sender = &self.sender};
+    self.suspicions = (inquiries){&self.kept, &self.sender, .waiting.archive = &self.kept};
     self.mutants =
         (breeder){&self.kept, &self.sender, &self.suspicions, &self.targets,
                   .maker = {.tokens = tokens,

@@ -118,12 +118,12 @@ hash_key key_of_hash(uint64_t hash)
     return key;
 }
 
-void shapes_add(shape_sets *known, const job *kept)
+void shapes_add(shape_sets *known, const job *kept, target_set of)
 {
     for (size_t i = 0; i < kept->target_count; i++) {
         json_t **own = &known->of_target[i];
         *own = *own ? *own : json_object();
-        if (json_object_size(*own) < MOST_SHAPES)
+        if (of & target_bit(i) && json_object_size(*own) < MOST_SHAPES)
             json_object_set_new(*own, key_of_hash(shape_hash(kept, i)).text, json_true());
     }
 }

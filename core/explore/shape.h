@@ -25,7 +25,7 @@ typedef struct {
     json_t *of_target[MAX_TARGETS];
 } shape_sets;
 
-void shapes_add(shape_sets *known, const job *kept);
+void shapes_add(shape_sets *known, const job *kept, target_set of);
 bool shapes_have(const shape_sets *known, size_t target_index, uint64_t shape);
 void shapes_free(shape_sets *known);
 

@@ -13,14 +13,14 @@ static void insert_part(text_order *order, size_t at, const buffer *from, range 
     replace_range(order, (range){at, at}, buffer_text(from) + part.start, part.end - part.start);
 }
 
-/* Those that some library takes for white space, an end or a digit; any control byte; the signs;
- * and any other. */
+/* Those that some library takes for white space, an end or a digit; any control byte; the signs,
+ * and most of all those that part values; and any other. */
 static char odd_byte(text_order *order, bool mostly_blank)
 {
-    static const char blanks[] = {' ',    ' ',    '\t',   '\r',   '\n',   '\0',
-                                  '\v',   '\f',   '\x1c', '\x1f', '\x7f', '\x80',
-                                  '\x85', '\xa0', '\xad', '\xb2', '\xb9', '\xff'};
-    static const char signs[] = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~0x";
+    static const char blanks[] = {' ',    ' ',    '\t',   '\t',   '\r',   '\n',   '\0',
+                                  '\v',   '\f',   '\x1c', '\x1f', '\x7f', '\x80', '\x85',
+                                  '\xa0', '\xad', '\xb2', '\xb9', '\xff'};
+    static const char signs[] = ",,,;;:=!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~0x";
     uint64_t sort = mostly_blank && roll_one_in(order->chance, 2) ? 0 : roll(order->chance, 10);
     return (char)(sort < 4   ? ANY_OF(order, blanks)
                   : sort < 7 ? signs[roll(order->chance, sizeof signs - 1)]
@@ -239,6 +239,7 @@ size_t mutate_text(text_order *order)
         order->made = chosen < MUTATIONS_WITHIN_LINES && tries < MOST_RETRIES ? made : NULL;
         order->is_stale = false;
         mutations[chosen].change(order);
+        order->stale_changes += order->is_stale;
     }
     return chosen;
 }

@@ -6,6 +6,8 @@
 #include "base/dice.h"
 #include "explore/recent.h"
 
+enum { LINE_CELLS = 1024 };
+
 typedef struct {
     dice *chance;
     buffer *bytes;
@@ -16,7 +18,9 @@ typedef struct {
     /* The changes within a line that were made lately, in whichever case. Others are preferred. */
     recent *made;     /* or NULL */
     uint64_t readers; /* the targets that take the case; a change is new to another set of them */
-    bool is_stale;    /* for mutate_text() itself */
+    uint32_t *line_changes; /* how often each sort of line was chosen, in LINE_CELLS cells */
+    size_t stale_changes;   /* how many it passed over */
+    bool is_stale;          /* for mutate_text() itself */
 } text_order;
 
 enum { TEXT_MUTATION_COUNT = 21 };

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_PIECES = 2048, CONTEXT_SIZE = 3 };
+enum { MOST_PIECES = 2048, CONTEXT_SIZE = 3, RIVAL_LINES = 4 };
 
 static bool is_word_byte(char byte)
 {
@@ -93,12 +93,36 @@ range any_token(text_order *order, piece_test *fits)
     return any_piece(order->chance, order->bytes, focus_of(order), token_end, fits);
 }
 
-range any_line(text_order *order)
+/* A line goes by its first word. After an empty line, though, other code is likely to read it. */
+static uint64_t sort_of_line(const buffer *bytes, size_t start)
 {
-    return any_piece(order->chance, order->bytes, focus_of(order), line_end, NULL);
+    const char *text = buffer_text(bytes);
+    size_t end = start;
+    while (end < bytes->size && (is_word_byte(text[end]) || text[end] == '-'))
+        end++;
+    bool is_late = memmem(text, start, "\n\r\n", 3) != NULL;
+    bool is_size = end > start && text[start] != '0' && is_number(text + start, end - start);
+    return is_size ? is_late : hash_bytes(is_late, text + start, end - start);
 }
 
-/* Each line has the same chance, since a short one is parsed with as much code as a long one. */
+/* A short line is parsed with as much code as a long one, and a rare one with as much as one that
+ * every case has. So of a few lines, it takes the one whose sort has had the fewest changes. */
+range any_line(text_order *order)
+{
+    range chosen = {0};
+    uint32_t *least = NULL;
+    for (size_t i = 0; i < RIVAL_LINES; i++) {
+        range line = any_piece(order->chance, order->bytes, focus_of(order), line_end, NULL);
+        uint32_t *count = &order->line_changes[sort_of_line(order->bytes, line.start) % LINE_CELLS];
+        if (!least || *count < *least) {
+            least = count;
+            chosen = line;
+        }
+    }
+    ++*least;
+    return chosen;
+}
+
 range any_field(text_order *order)
 {
     range line = any_line(order), focus = focus_of(order);
@@ -147,19 +171,14 @@ void add_other_word(text_order *order, buffer *out)
     buffer_add(out, buffer_text(order->donor) + word.start, word.end - word.start);
 }
 
-/* The same line is in many cases, and its edges need trying only in one or two of them. After an
- * empty line, though, other code is likely to read it. */
+/* The same line is in many cases, and its edges need trying only in one or two of them. */
 static uint64_t hash_in_context(const text_order *order, range old, const void *data, size_t size)
 {
     const buffer *bytes = order->bytes;
     const char *text = buffer_text(bytes);
-    size_t start = line_start(bytes, old.start), name = start;
-    while (name < bytes->size && (is_word_byte(text[name]) || text[name] == '-'))
-        name++;
     size_t from = old.start > CONTEXT_SIZE ? old.start - CONTEXT_SIZE : 0;
     size_t to = old.end + CONTEXT_SIZE < bytes->size ? old.end + CONTEXT_SIZE : bytes->size;
-    bool is_late = memmem(text, start, "\n\r\n", 3) != NULL;
-    uint64_t hash = hash_bytes(scramble(order->readers) + is_late, text + start, name - start);
+    uint64_t hash = scramble(order->readers) + sort_of_line(bytes, line_start(bytes, old.start));
     hash = hash_bytes(hash_bytes(hash, text + from, old.start - from), text + old.start,
                       to - old.start);
     return hash_bytes(hash + old.end - old.start, data, size);

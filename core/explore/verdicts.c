@@ -92,8 +92,7 @@ static bool shows_known_lack(const archive *kept, const job *lead)
     deeds found;
     deeds_of(&kept->book, lead, &found);
     for (const deed *done = found.all; done < found.all + found.count; done++)
-        if (done->grouped == BY_NAME && !(lead->wanted & ~done->targets) &&
-            !known_unexplained(&kept->explained, done, NULL))
+        if (done->lacks && lead->wanted & done->targets)
             return true;
     return false;
 }

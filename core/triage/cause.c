@@ -130,6 +130,7 @@ void charge_explain(charge *made, const standing_set *standing, const comparison
                           : made->accuses ? words_of_case(test_case, wrong)
                                           : NULL;
     json_decref(wrong);
+    made->lacks = plain != NULL;
     made->cause = cause_of(made, anomaly, own, right, words);
     if (words)
         mistake_reword(&made->mistake, words);

@@ -11,6 +11,7 @@ typedef struct {
     target_set deviants;    /* one target, if it accuses */
     bool accuses;           /* if not, the targets merely differ */
     bool standing;          /* the target does this on ordinary cases too */
+    bool lacks;             /* a control shows that it lacks a feature which the case mentions */
     char *kind;             /* what the deviants do; equal for the same kind of difference */
     const char *level;      /* of the rule that they break; or NULL */
     const char *part_level; /* the same, unless a rule has taken the place of `expect` */

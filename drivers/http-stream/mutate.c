@@ -66,6 +66,7 @@ static bool add_field(const chosen_request *chosen)
                                          "Host: other.test\r\n",
                                          "Trailer: X-A\r\n",
                                          "Upgrade: other\r\n",
+                                         "Connection: Upgrade\r\nUpgrade: other\r\n",
                                          "Content-Type: text/plain\r\n",
                                          "X-A: b\r\n",
                                          "X-A:\r\n"};
@@ -84,6 +85,16 @@ static bool change_target(const chosen_request *chosen)
 {
     static const char *const targets[] = {"*", "/", "/a?b=c", "http://example.test/a", "/a%20b"};
     return replace(chosen, chosen->read.target, text_bytes(PICK(chosen->making, targets)));
+}
+
+static bool change_version(const chosen_request *chosen)
+{
+    if (!chosen->read.target.size)
+        return false;
+    cc_bytes line =
+        rest_from(chosen->whole, (size_t)(chosen->read.target.data - chosen->whole.data) +
+                                     chosen->read.target.size);
+    return replace(chosen, first_bytes(line, span_until(line, "\r\n")), LITERAL(" HTTP/1.0"));
 }
 
 /* It shows where the server ended the one before. */
@@ -214,9 +225,9 @@ static bool send_in_two(const chosen_request *chosen)
 bool mutate_stream(cc_plan *making, cc_value *mutant, const cc_value *other UNUSED)
 {
     static bool (*const changes[])(const chosen_request *) = {
-        add_field,   add_field,     add_field,     add_field,      reframe,
-        reframe,     reframe,       add_extension, add_extension,  add_trailer,
-        add_trailer, change_method, change_target, repeat_request, add_next_request};
+        add_field,     add_field,      add_field,        add_field,     reframe,     reframe,
+        reframe,       add_extension,  add_extension,    add_trailer,   add_trailer, change_method,
+        change_target, repeat_request, add_next_request, change_version};
     chosen_request chosen = {making, mutant, .stream = {0}};
     if (!choose_request(&chosen))
         return false;
