@@ -79,3 +79,16 @@ void job_add_lines(buffer *out, const roster *targets, const job *done)
             result_add_line(out, id, targets->names[i], &done->results[i]);
     free(id);
 }
+
+target_set targets_with(const job *done, outcome kind)
+{
+    target_set found = 0;
+    for (size_t i = 0; i < done->target_count; i++)
+        found |= done->results[i].kind == kind ? target_bit(i) : 0;
+    return found;
+}
+
+target_set targets_unsettled(const job *done)
+{
+    return done->wanted & (targets_with(done, OUTCOME_NONE) | targets_with(done, OUTCOME_ERROR));
+}

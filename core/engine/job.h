@@ -59,6 +59,10 @@ MUST_CHECK job *job_new(const roster *targets, json_t *test_case, numbering *num
 /* Adds the drivers' control cases, for those that have a target. */
 MUST_CHECK bool control_jobs(const roster *targets, numbering *numbers, list *jobs, failure *why);
 void job_free(void *done);
+/* The targets whose result has this outcome. */
+target_set targets_with(const job *done, outcome kind);
+/* Those of its wanted targets that a resumed run would ask again. */
+target_set targets_unsettled(const job *done);
 /* Adds its lines of results.jsonl. */
 void job_add_lines(buffer *out, const roster *targets, const job *done);
 

@@ -182,14 +182,6 @@ bool breeder_prime(breeder *self, list *jobs, failure *why)
     return good;
 }
 
-static target_set targets_with(const job *done, outcome kind)
-{
-    target_set found = 0;
-    for (size_t i = 0; i < done->target_count; i++)
-        found |= done->results[i].kind == kind ? target_bit(i) : 0;
-    return found;
-}
-
 /* What the mutant's change is about, to free(); NULL unless it could make a foothold. That takes
  * one plain change to a known part. A foothold must gain a part, since other changes mostly spoil
  * it. */

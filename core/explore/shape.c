@@ -142,7 +142,7 @@ void shapes_free(shape_sets *known)
 uint64_t behaviour_of(const shape_sets *known, const job *done, target_set counted)
 {
     outline outlines[MAX_TARGETS] = {0};
-    uint64_t behaviour = 0, crashes = 0;
+    uint64_t behaviour = 0, crashes = counted & targets_with(done, OUTCOME_CRASHED);
     for (size_t i = 0; i < done->target_count; i++) {
         if (!(counted & target_bit(i)))
             continue;
@@ -156,7 +156,6 @@ uint64_t behaviour_of(const shape_sets *known, const job *done, target_set count
         bool is_other = json_object_size(known->of_target[i]) == MOST_SHAPES &&
                         !shapes_have(known, i, outlines[i].shape);
         behaviour = mixed(mixed(behaviour, is_other ? 0 : outlines[i].shape), like);
-        crashes |= done->results[i].kind == OUTCOME_CRASHED ? target_bit(i) : 0;
     }
     /* Whatever the others did, so that a target that often crashes does not fill the corpus. */
     return crashes ? scramble(crashes) : behaviour;

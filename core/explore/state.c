@@ -63,10 +63,7 @@ bool search_is_over(void *context)
 
 bool has_results(const job *done, target_set wanted)
 {
-    for (size_t i = 0; i < done->target_count; i++)
-        if (wanted & target_bit(i) && done->results[i].kind == OUTCOME_NONE)
-            return false;
-    return true;
+    return !(wanted & targets_with(done, OUTCOME_NONE));
 }
 
 bool search_is_whole(const search *self, const job *done, target_set wanted)

@@ -82,11 +82,8 @@ static bool end_stretch(stretches *self, failure *why)
 /* A resumed run must see the others: it runs them again, or searches for their limits. */
 static bool is_settled(const job *done)
 {
-    for (size_t i = 0; i < done->target_count; i++)
-        if ((done->wanted & target_bit(i)) &&
-            (done->results[i].kind == OUTCOME_NONE || done->results[i].kind == OUTCOME_ERROR))
-            return false;
-    return done->wanted && !json_object_get(done->plan->test_case, "limit_search");
+    return done->wanted && !targets_unsettled(done) &&
+           !json_object_get(done->plan->test_case, "limit_search");
 }
 
 bool stretches_add(stretches *self, size_t number, const job *done, bool is_anomaly,

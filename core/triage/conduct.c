@@ -86,10 +86,9 @@ bool conduct_controls(const run_order *order, failure *why)
 
 static bool is_whole(const state *self, const job *recorded)
 {
+    target_set open = targets_unsettled(recorded);
     for (size_t i = 0; i < recorded->target_count; i++)
-        if ((recorded->wanted & target_bit(i)) && !fleet_fault(self->order->fleet, i) &&
-            (recorded->results[i].kind == OUTCOME_NONE ||
-             recorded->results[i].kind == OUTCOME_ERROR))
+        if (open & target_bit(i) && !fleet_fault(self->order->fleet, i))
             return false;
     return true;
 }

@@ -24,16 +24,6 @@ static bool is_private_initial(uint8_t octet)
     return octet && strchr(PRIVATE_INITIALS, tolower(octet));
 }
 
-static bool contains(cc_bytes text, cc_bytes word)
-{
-    enum { CASE_BIT = 'a' - 'A' };
-    for (size_t at = 0; at + word.size <= text.size; at++)
-        if ((text.data[at] | CASE_BIT) == (word.data[0] | CASE_BIT) &&
-            same_but_for_case((cc_bytes){text.data + at, word.size}, word))
-            return true;
-    return false;
-}
-
 /* The end of an absolute name, from its pivot on; empty if it has none. */
 static cc_bytes tail_of(survey *found, cc_bytes name)
 {
@@ -74,7 +64,7 @@ static void note_short_name(survey *found, const zone_item *item)
     found->names.unsafe |= word_is(item->type, "$ORIGIN");
     if (word_is(item->type, "DNAME")) {
         found->names.lifts_labels = true;
-        found->names.unsafe |= contains(found->tail, item->text);
+        found->names.unsafe |= contains_but_for_case(found->tail, item->text);
     }
 }
 
@@ -95,8 +85,8 @@ static bool item_is_renamed(survey *found, const zone_item *item)
     bool is_name = item->kind == ITEM_OWNER ||
                    (item->kind == ITEM_DATA && word_is_among(item->type, WITH_NAMES_AS_DATA));
     if (!is_name || text.data[text.size - 1] != '.') {
-        found->names.unsafe |=
-            contains(text, found->label) || (is_name && memchr(text.data, '"', text.size));
+        found->names.unsafe |= contains_but_for_case(text, found->label) ||
+                               (is_name && memchr(text.data, '"', text.size));
         return false;
     }
     /* A server that takes an empty label may run the rest together, past mapping back. */
@@ -115,7 +105,7 @@ static bool query_is_renamed(survey *found, const query *asked)
     }
     /* Only the question is renamed. */
     cc_bytes behind = rest_from(asked->message, HEADER_SIZE + asked->name_size);
-    found->names.unsafe |= contains(behind, found->label);
+    found->names.unsafe |= contains_but_for_case(behind, found->label);
     note_labels(found, asked->says.name);
     return is_under_pivot(found, asked->says.name);
 }
@@ -186,9 +176,10 @@ static bool is_safe(survey *found, const query *queries, size_t query_count, boo
 /* Mapping back would also change a label that the case already has. */
 static bool is_taken(cc_bytes label, const zone_setup *setup, const query *queries, size_t count)
 {
-    bool taken = contains(setup->origin, label) || contains(setup->zone, label);
+    bool taken =
+        contains_but_for_case(setup->origin, label) || contains_but_for_case(setup->zone, label);
     for (size_t i = 0; i < count && !taken; i++)
-        taken = contains(rest_from(queries[i].message, HEADER_SIZE), label);
+        taken = contains_but_for_case(rest_from(queries[i].message, HEADER_SIZE), label);
     return taken;
 }
 

@@ -29,19 +29,6 @@ bool is_made_of(cc_bytes text, const char *marks)
     return true;
 }
 
-bool contains(cc_bytes text, cc_bytes part)
-{
-    return !part.size || (text.size && memmem(text.data, text.size, part.data, part.size));
-}
-
-bool contains_but_for_case(cc_bytes text, cc_bytes part)
-{
-    for (; text.size >= part.size; text = rest_from(text, 1))
-        if (same_but_for_case(first_bytes(text, part.size), part))
-            return true;
-    return false;
-}
-
 static bool stands_for_space(uint8_t octet)
 {
     return octet == ' ' || octet == '\t' || octet == '\r' || octet == '\n' || octet == 0;

@@ -18,8 +18,6 @@ size_t token_size(cc_bytes text);
 bool is_token(cc_bytes text);
 /* Whether all bytes are letters, digits or among `marks`. */
 bool is_made_of(cc_bytes text, const char *marks);
-bool contains(cc_bytes text, cc_bytes part);
-bool contains_but_for_case(cc_bytes text, cc_bytes part);
 
 /* Without the spaces at its ends, and the bytes that stand for spaces. */
 cc_bytes without_spaces(cc_bytes value);

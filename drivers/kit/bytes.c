@@ -25,3 +25,17 @@ uint64_t digest_with(uint64_t digest, cc_bytes bytes)
         digest = (digest ^ bytes.data[i]) * UINT64_C(0x100000001b3);
     return digest;
 }
+
+bool contains(cc_bytes text, cc_bytes part)
+{
+    return !part.size || (text.size && memmem(text.data, text.size, part.data, part.size));
+}
+
+bool contains_but_for_case(cc_bytes text, cc_bytes part)
+{
+    for (size_t at = 0; part.size && at + part.size <= text.size; at++)
+        if (lower_case(text.data[at]) == lower_case(part.data[0]) &&
+            same_but_for_case((cc_bytes){text.data + at, part.size}, part))
+            return true;
+    return !part.size;
+}

@@ -46,6 +46,9 @@ static inline bool same_but_for_case(cc_bytes a, cc_bytes b)
     return true;
 }
 
+bool contains(cc_bytes text, cc_bytes part);
+bool contains_but_for_case(cc_bytes text, cc_bytes part);
+
 /* FNV-1a, which tells inputs apart but resists no attack. Begin with EMPTY_DIGEST. */
 #define EMPTY_DIGEST UINT64_C(0xcbf29ce484222325)
 uint64_t digest_with(uint64_t digest, cc_bytes bytes);

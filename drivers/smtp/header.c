@@ -61,7 +61,7 @@ bool is_notice(cc_bytes header, cc_bytes sent)
 {
     for (cc_bytes field; (field = first_field(header)).size; header = rest_from(header, field.size))
         if ((begins_with(field, "Auto-Submitted:") || has_word(field, "multipart/report")) &&
-            !holds(sent, field))
+            !contains(sent, field))
             return true;
     return false;
 }
@@ -96,7 +96,7 @@ static void put_added_field(writer *out, cc_bytes field, fault_list *found)
     cc_bytes value = rest_from(field, name.size);
     if (begins_with(field, "Return-Path:")) {
         value = rest_from(value, count_blanks(value));
-        if (!begins_with(value, "<") || !holds(value, LITERAL(">")))
+        if (!begins_with(value, "<") || !contains(value, LITERAL(">")))
             add_fault(found, BARE_RETURN_PATH, 0);
         put_bytes(out, field);
     } else if (begins_with(field, "Received:")) {
@@ -110,7 +110,7 @@ static void put_added_field(writer *out, cc_bytes field, fault_list *found)
 void put_steady_header(writer *out, cc_bytes header, cc_bytes sent, fault_list *found)
 {
     for (cc_bytes field; (field = first_field(header)).size;) {
-        if (is_added_by_servers(field) && !holds(sent, first_bytes(field, field.size - 2)))
+        if (is_added_by_servers(field) && !contains(sent, first_bytes(field, field.size - 2)))
             put_added_field(out, field, found);
         else
             put_bytes(out, field);

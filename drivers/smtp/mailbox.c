@@ -152,8 +152,8 @@ static void take_message(cc_exchange *exchange, mailbox *box, int channel)
     for (size_t i = 0; i < (from->is_lmtp ? from->recipient_count : 1); i++)
         host->send(exchange, channel, LITERAL("250 2.0.0 Taken\r\n"));
     cc_bytes content = written(&from->message.content);
-    if (holds(content, LITERAL(MARKER_TEXT))) {
-        box->marker_arrived |= holds(content, text_bytes(box->token));
+    if (contains(content, LITERAL(MARKER_TEXT))) {
+        box->marker_arrived |= contains(content, text_bytes(box->token));
     } else if (box->stage == DRAINING) {
         box->was_stale = true;
         if (++box->stale_count < MOST_STALE)

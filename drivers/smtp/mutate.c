@@ -62,7 +62,7 @@ static bool has_path(cc_bytes line)
 
 static bool is_message(cc_bytes bytes)
 {
-    return holds(bytes, LITERAL("\r\n\r\n"));
+    return contains(bytes, LITERAL("\r\n\r\n"));
 }
 
 static bool is_divisible(cc_bytes bytes)

@@ -5,11 +5,6 @@ static const uint8_t *find(cc_bytes text, cc_bytes part)
     return text.size ? memmem(text.data, text.size, part.data, part.size) : NULL;
 }
 
-bool holds(cc_bytes text, cc_bytes part)
-{
-    return find(text, part) != NULL;
-}
-
 bool begins_with(cc_bytes text, const char *word)
 {
     return same_but_for_case(first_bytes(text, strlen(word)), text_bytes(word));

@@ -22,7 +22,6 @@ void put_unstuffed(writer *out, cc_bytes lines);
 
 bool begins_with(cc_bytes text, const char *word); /* in any letter case */
 bool has_word(cc_bytes text, const char *word);    /* the same, after any space */
-bool holds(cc_bytes text, cc_bytes part);
 bool has_bare_cr_or_lf(cc_bytes text);
 
 static inline bool is_digit(uint8_t octet)

@@ -23,6 +23,7 @@ FLAWS = {
     "trailer-length": "A Content-Length of 5 among the trailer fields costs the body's last byte.",
     "long-name-cut": "A field's name is cut after 17 bytes if it has over 60.",
     "host-unchecked": "Host may have any value.",
+    "old-keep-alive-wins": "In HTTP/1.0, keep-alive counts for more than close.",
 }
 MANNERS = {
     "slow": "It answers one request at a time, and each takes 50 ms.",
@@ -61,6 +62,8 @@ def answer(request):
     if "slow" in switches:
         with TURN:
             time.sleep(0.05)
+    if "old-keep-alive-wins" in switches and request.version == b"1.0":
+        request.last &= b"keep-alive" not in request.members(b"connection")
     request.last |= "flaky" in switches and random.random() < 0.5
     if "frail" in switches and len(request.fields) > 2:
         os._exit(1)

@@ -14,7 +14,7 @@ static const char schema_text[] =
 #define REQUEST(fields) STREAM("GET /a V1\\r\\n" fields "\\r\\n")
 #define PLAIN REQUEST("Host: a\\r\\nLength: 5\\r\\n")
 
-typedef enum { MARKS, WORDS } form;
+typedef enum { MARKS, WORDS, SIGNS } form;
 
 static char *said(form wanted, const char *before_text, const char *after_text)
 {
@@ -26,7 +26,10 @@ static char *said(form wanted, const char *before_text, const char *after_text)
     vocabulary_learn(vocabulary, schema, plain);
     place *change = change_between(schema, before, after);
     json_t *marks = marks_of(change, vocabulary);
-    char *text = wanted == MARKS ? marks_text(marks) : change_in_words(change);
+    const json_t *first = json_object_iter_value(json_object_iter(marks));
+    char *text = wanted == MARKS   ? marks_text(marks)
+                 : wanted == WORDS ? change_in_words(change)
+                                   : strdup(json_string_value(json_object_get(first, "signs")));
     place_free(change);
     json_decref(json_pack("[oooooo]", schema, vocabulary, plain, before, after, marks));
     return text;
@@ -75,6 +78,31 @@ static void a_line_counts_as_repeated_or_lost_however_that_came_about(void **sta
         are_marked_alike(REQUEST("Length: 5\\r\\n"), REQUEST("Hostx: a\\r\\nLength: 5\\r\\n")));
 }
 
+static void a_renamed_line_is_lost_and_gained(void **state)
+{
+    (void)state;
+    char *text = said(MARKS, PLAIN, REQUEST("Length: a\\r\\nLength: 5\\r\\n"));
+    assert_non_null(strstr(text, "loses host"));
+    assert_non_null(strstr(text, "repeats"));
+    free(text);
+}
+
+static void assert_signs(const char *after, const char *wanted)
+{
+    char *text = said(SIGNS, PLAIN, after);
+    assert_string_equal(text, wanted);
+    free(text);
+}
+
+static void signs_are_those_that_a_line_would_not_have_anyway(void **state)
+{
+    (void)state;
+    assert_signs(REQUEST("Host: a ;b;c\\r\\nLength: 5\\r\\n"), " ;");
+    assert_signs(REQUEST("Host: a\\u0001\\u0002\\r\\nLength: 5\\r\\n"), "c");
+    assert_signs(REQUEST("Host: a\\r\\nNew: b\\r\\nLength: 5\\r\\n"), "");
+    assert_signs(REQUEST("Host: a\\r\\nNew : b\\r\\nLength: 5\\r\\n"), " ");
+}
+
 static void assert_words(const char *before, const char *after, const char *wanted)
 {
     char *text = said(WORDS, before, after);
@@ -105,6 +133,8 @@ int main(void)
         cmocka_unit_test(an_odd_byte_is_one_change_in_whichever_value),
         cmocka_unit_test(a_plain_byte_goes_by_its_line),
         cmocka_unit_test(a_line_counts_as_repeated_or_lost_however_that_came_about),
+        cmocka_unit_test(a_renamed_line_is_lost_and_gained),
+        cmocka_unit_test(signs_are_those_that_a_line_would_not_have_anyway),
         cmocka_unit_test(a_change_is_worded_by_its_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

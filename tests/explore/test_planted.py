@@ -38,6 +38,13 @@ def test_flaws_that_the_suite_misses_are_found(tmp_path):
     assert suspects(run(tmp_path, leads(search), *singly)) == set(HIDDEN), titles(search)
 
 
+def test_only_feedback_reaches_a_flaw_that_is_three_steps_away(tmp_path):
+    options = [*echo_server(tmp_path, "flawed", "old-keep-alive-wins"), "--cases", 15_000]
+    found = titles(explore(tmp_path, FOUR, *options))
+    assert found and all("keeps reading after a request with close" in title for title in found)
+    assert titles(explore(tmp_path, FOUR, *options, "--no-feedback", name="blind")) == []
+
+
 def store_driver(folder):
     """The driver that `drivers new` writes, with cases that share a server."""
     cornercase("drivers", "new", "store", cwd=folder)

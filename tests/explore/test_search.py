@@ -5,7 +5,7 @@ import re
 import signal
 
 import pytest
-from explore.searching import FOUR, echo_server, explore, explore_arguments, kept, titles
+from explore.searching import FOUR, HERE, echo_server, explore, explore_arguments, kept, titles
 from fakes import start, wait_until
 from own.describing import at_port, describe
 from support import Run, cornercase, read_lines, run, write_lines
@@ -49,12 +49,25 @@ def test_the_folder_holds_behaviours_and_not_cases_tried(search):
     counts, cases = search.record["counts"], kept(search)
     assert counts["tried"] == COUNT and counts["seeds"] == 4
     mutants = [case for case in cases if "from" in case.get("explored", {})]
-    assert 5 < len(mutants) < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
+    assert 5 < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
     assert any(case["explored"]["from"].startswith("mutant-") for case in mutants)
     assert len(search.results) == 2 * len(cases) == 2 * counts["cases"]
     last = read_lines(search.path / "progress.jsonl")[-1]
     assert (last["tried"], last["behaviours"]) == (COUNT, counts["behaviours"])
     assert f"Tried {COUNT} mutants of 4 seeds" in search.stdout
+
+
+def test_a_change_that_was_understood_is_kept_though_another_behaves_alike(tmp_path):
+    search = explore(
+        tmp_path, read_lines(FOUR)[:1], *echo_server(tmp_path, "strict"), "--cases", 1500
+    )
+    closing = {
+        re.search("HTTP/1.0|Connection: close", case["stream"])[0]
+        for case in kept(search)
+        if "at" in case.get("explored", {})
+        and re.search("HTTP/1.0|Connection: close", str(case["stream"]))
+    }
+    assert closing == {"HTTP/1.0", "Connection: close"}
 
 
 def test_the_same_seed_and_count_give_the_same_cases(tmp_path, servers, search):
@@ -163,6 +176,15 @@ def test_a_suspect_that_does_not_start_again_confirms_nothing(tmp_path):
     done = explore(tmp_path, FOUR, *flawed, "--cases", COUNT, status=3)
     assert "did not start" in done.stderr + done.stdout
     assert "Found" not in done.stderr and not done.findings
+
+
+def test_a_feature_that_a_control_shows_missing_is_no_finding_of_the_search(tmp_path):
+    """H2O ignores If-Match. It also takes a bad Host, even one that mentions that field."""
+    fields = [["Host", "If-Match.test"]]
+    seed = read_lines(HERE / "four-http.jsonl")[0] | {"headers": fields}
+    targets = ["nginx@bookworm", "caddy@bookworm", "h2o"]
+    found = titles(explore(tmp_path, [seed], "--cases", 600, targets=targets))
+    assert found and not [title for title in found if "ignores" in title]
 
 
 def test_a_running_server_needs_an_option(tmp_path):

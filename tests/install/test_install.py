@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -133,6 +134,23 @@ def test_the_debian_package_runs_where_it_is_unpacked(tmp_path):
     output("dpkg-deb", "--extract", package, tmp_path / "root")
     follow("docs/targets.md", tmp_path, tmp_path / "root/usr/bin")
     assert Run(tmp_path / "first").answers["dots", "mine"]["status_code"] == 200
+
+
+@pytest.mark.long
+def test_the_http2_driver_needs_only_what_is_installed(user, tmp_path):
+    parts = ["kit", "http-stream", "http2"]
+    for part in [*parts, "http"]:
+        shutil.copytree(ROOT / "drivers" / part, tmp_path / part)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(outside LANGUAGES C)\n"
+        "find_package(cornercase REQUIRED)\nfind_package(PkgConfig REQUIRED)\n"
+        "add_compile_definitions(_GNU_SOURCE)\n"
+        + "".join(f"add_subdirectory({part})\n" for part in parts)
+    )
+    printed = user("""
+        cmake -S . -B build -G Ninja && cmake --build build --target http2-driver
+        cornercase drivers check build/http2.so""")
+    assert printed.count(" ok (") == 5
 
 
 @pytest.fixture(scope="module")
