@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "case/retouch.h"
-#include "explore/edits.h"
-#include "explore/shape.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -12,69 +10,16 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_WORD = 40, LONG_SIZE = 48, MANY_DIGITS = 10, SKETCHED_TOKENS = 4 };
-enum { MOST_LINES_MARKED = 16, HEADER_OCTETS = 16 };
-
-static size_t word_size(view text)
-{
-    size_t size = 0;
-    while (size < text.size && (isalpha((unsigned char)text.data[size]) ||
-                                (size && (text.data[size] == '-' || text.data[size] == '_'))))
-        size++;
-    return size;
-}
-
-static void lower_word(char word[LONGEST_WORD], view text)
-{
-    size_t size = word_size(text), i = 0;
-    for (; i < size && size < LONGEST_WORD; i++)
-        word[i] = (char)tolower((unsigned char)text.data[i]);
-    word[i] = '\0';
-}
-
-/* Spaces, colons and the lengths of long runs do not count. */
-static hash_key line_key(view line)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0, run = 0; i < line.size; i++) {
-        run = i && line.data[i] == line.data[i - 1] ? run + 1 : 0;
-        if (run < MANY_DIGITS && (!line.data[i] || !strchr(" :\r\n", line.data[i])))
-            hash = hash_bytes(hash, line.data + i, 1);
-    }
-    return key_of_hash(hash);
-}
-
-static void learn_lines(void *vocabulary, const edit *found)
-{
-    for (size_t at = 0; at < found->after.size; at += line_around(&found->after, at).size)
-        json_object_set_new(vocabulary, line_key(line_around(&found->after, at)).text, json_true());
-}
-
-void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input)
-{
-    place *whole = schema ? change_between(schema, NULL, input) : NULL;
-    if (whole)
-        each_edit(whole, learn_lines, vocabulary);
-    place_free(whole);
-    buffer text = {0};
-    add_flattened(&text, schema, input);
-    for (size_t at = 0; at < text.size;) {
-        view rest = {text.data + at, text.size - at};
-        char word[LONGEST_WORD];
-        lower_word(word, rest);
-        if (strlen(word) > 2)
-            json_object_set_new(vocabulary, word, json_true());
-        at += word_size(rest) + 1;
-    }
-    buffer_free(&text);
-}
+enum { LONG_SIZE = 48, SKETCHED_TOKENS = 4 };
+enum { HEADER_OCTETS = 16 };
 
 typedef struct {
     json_t *marks;
     const json_t *vocabulary;
     const edit *found;
     json_t *lines;
-    bool is_broad; /* the hunk in hand */
+    /* Of the hunk in hand. */
+    bool is_broad, fills_blank;
     char signs[UCHAR_MAX + 1];
 } marking;
 
@@ -86,6 +31,8 @@ typedef struct {
 
 static position position_in(const marking *self, view line, size_t offset)
 {
+    if (self->fills_blank)
+        return (position){.name = "blank"};
     position at = {0};
     size_t first = 0;
     while (first < line.size && line.data[first] != ' ' && line.data[first] != ':')
@@ -326,22 +273,6 @@ static void mark_value(const marking *self)
     buffer_free(&trigger);
 }
 
-static json_t *unusual_lines(const json_t *vocabulary, const buffer *text)
-{
-    json_t *lines = json_array();
-    for (size_t at = 0; at < text->size && json_array_size(lines) < MOST_LINES_MARKED;) {
-        view line = line_around(text, at);
-        char name[LONGEST_WORD];
-        lower_word(name, line);
-        hash_key key = line_key(line);
-        if ((json_object_get(vocabulary, name) || word_size(line) >= LONGEST_WORD) &&
-            memchr(line.data, ' ', line.size) && !json_object_get(vocabulary, key.text))
-            json_array_append_new(lines, json_string(key.text));
-        at += line.size;
-    }
-    return lines;
-}
-
 /* The added bytes that are neither letters nor digits, each once. The first letter of its kind
  * stands for an odd one. The colon, the space and the end that every line has do not count. */
 static void list_signs(char *signs, const buffer *text, hunk part)
@@ -368,12 +299,15 @@ static void mark_edit(void *context, const edit *found)
     for (size_t i = 0; i < count; i++) {
         self->is_broad = !is_binary(found) &&
                          stands_for_many(buffer_text(&found->after) + hunks[i].to, hunks[i].added);
+        view old = line_around(&found->before, hunks[i].from);
+        self->fills_blank = found->is_lines && !hunks[i].removed && old.size &&
+                            strspn(old.data, "\r\n") >= old.size &&
+                            !memchr(buffer_text(&found->after) + hunks[i].to, '\n', hunks[i].added);
         if (!is_binary(found))
             list_signs(self->signs, &found->after, hunks[i]);
         (is_binary(found) ? mark_octets : mark_hunk)(self, hunks[i]);
         memset(self->signs, 0, sizeof self->signs);
     }
-    self->is_broad = false;
     if (!count)
         mark_value(self);
     json_decref(self->lines);

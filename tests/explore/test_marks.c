@@ -78,6 +78,16 @@ static void a_line_counts_as_repeated_or_lost_however_that_came_about(void **sta
         are_marked_alike(REQUEST("Length: 5\\r\\n"), REQUEST("Hostx: a\\r\\nLength: 5\\r\\n")));
 }
 
+static void a_space_in_the_empty_line_is_not_one_before_a_number(void **state)
+{
+    (void)state;
+    char *blank = said(MARKS, STREAM("A\\r\\n\\r\\n5\\r\\n"), STREAM("A\\r\\n \\r\\n5\\r\\n"));
+    char *number = said(MARKS, STREAM("A\\r\\n\\r\\n5\\r\\n"), STREAM("A\\r\\n\\r\\n 5\\r\\n"));
+    assert_string_not_equal(blank, number);
+    free(blank);
+    free(number);
+}
+
 static void a_renamed_line_is_lost_and_gained(void **state)
 {
     (void)state;
@@ -133,6 +143,7 @@ int main(void)
         cmocka_unit_test(an_odd_byte_is_one_change_in_whichever_value),
         cmocka_unit_test(a_plain_byte_goes_by_its_line),
         cmocka_unit_test(a_line_counts_as_repeated_or_lost_however_that_came_about),
+        cmocka_unit_test(a_space_in_the_empty_line_is_not_one_before_a_number),
         cmocka_unit_test(a_renamed_line_is_lost_and_gained),
         cmocka_unit_test(signs_are_those_that_a_line_would_not_have_anyway),
         cmocka_unit_test(a_change_is_worded_by_its_lines),
