@@ -41,6 +41,15 @@ target_set archive_ordinary(const archive *self, const job *done, const deeds *f
     return ordinary & ~known_wrong(&self->explained, found);
 }
 
+target_set archive_barren(const archive *self, const deeds *found)
+{
+    target_set wrong = known_wrong(&self->explained, found);
+    for (size_t i = 0; i < found->count; i++)
+        if (found->all[i].needs_others && found->all[i].targets & wrong)
+            return ALL_TARGETS;
+    return wrong;
+}
+
 /* An answer with nothing in it is no refusal, and yet shows that the case has fallen apart. */
 static void learn_lists(archive *self, const job *control)
 {
@@ -272,11 +281,12 @@ static bool is_lively(const archive *self, const job *done)
 }
 
 /* Nothing if the case is no foothold. */
-static target_set take_foothold(archive *self, const job *done, size_t parent)
+static target_set take_foothold(archive *self, const job *done, const deeds *found, size_t parent)
 {
     const char *at = json_text_at(json_object_get(done->plan->test_case, EXPLORED), "at", NULL);
     target_set moved =
         at && parent != SIZE_MAX ? footholds_moved(&self->reached, &self->kept, parent, done) : 0;
+    moved &= ~archive_barren(self, found);
     if (!footholds_is_new(&self->reached, done, moved, at))
         return 0;
     footholds_add(&self->reached, done, moved, at);
@@ -308,7 +318,8 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
                     .root = is_seed || parent == SIZE_MAX ? index : corpus_at(kept, parent)->root,
                     .wrong = known_wrong(&self->explained, found),
                     .ordinary = ordinary,
-                    .moved = is_seed ? 0 : take_foothold(self, done, parent),
+                    .moved = is_seed ? 0 : take_foothold(self, done, found, parent),
+                    .barren = archive_barren(self, found),
                     .weight = weight,
                     .breeds = is_lively(self, done) &&
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});

@@ -208,10 +208,15 @@ static char *subject_changed(const archive *kept, const job *done)
     return subject;
 }
 
-static bool is_new_foothold(const archive *kept, const job *done)
+static bool is_new_foothold(archive *kept, const job *done)
 {
     const birth *own = done->tag;
     target_set moved = footholds_moved(&kept->reached, &kept->kept, own->parent, done);
+    deeds found;
+    if (moved) {
+        deeds_recall(&kept->memo, &kept->book, done, &found);
+        moved &= ~archive_barren(kept, &found);
+    }
     char *subject = moved ? subject_changed(kept, done) : NULL;
     bool is_new = subject && footholds_is_new(&kept->reached, done, moved, subject);
     free(subject);

@@ -73,7 +73,7 @@ json_t *corpus_read(corpus *self, size_t index, failure *why)
  * short case, a change is more likely to meet what is new in it. */
 static uint64_t promise_of(const kept_case *one)
 {
-    uint64_t takers = target_set_size(one->moved ? one->moved : one->ordinary);
+    uint64_t takers = target_set_size(one->moved ? one->moved : one->ordinary & ~one->barren);
     uint64_t depth = 1 + 4 * takers * takers;
     return depth * (1 << 28) / (64 + one->tries) / (USUAL_WEIGHT + one->weight);
 }

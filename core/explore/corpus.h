@@ -9,6 +9,7 @@ typedef struct {
     size_t parent;              /* SIZE_MAX if the corpus has none */
     size_t root;                /* the seed that it comes from */
     target_set wrong, ordinary; /* the targets that are charged on it; that take it, and are not */
+    target_set barren;          /* as archive_barren() has it */
     target_set moved;           /* of a foothold, as in footholds.h; else none */
     size_t tries; /* of its mutants, and of changes to it that had been made elsewhere */
     size_t weight;
