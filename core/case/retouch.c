@@ -255,10 +255,12 @@ json_t *retouch_apply(const json_t *schema, json_t *input, const retouch *option
 
 bool stands_for_many(const char *added, size_t size)
 {
-    bool found = size == 1 && *added == 'x';
-    for (const char *byte = "\x01\x80("; *byte && size <= MOST_SINGLE_BYTES; byte++)
-        found |= memchr(added, *byte, size) != NULL;
-    return found;
+    if (size == 1 || size > MOST_SINGLE_BYTES)
+        return size == 1 && *added && strchr("x\x01\x80(", *added);
+    /* Not as a part of UTF-8, or of a comment. */
+    const char *high = memchr(added, '\x80', size);
+    return memchr(added, '\x01', size) || (high && (high == added || !(high[-1] & 0x80))) ||
+           (memchr(added, '(', size) && !memchr(added, ')', size));
 }
 
 size_t input_oddness(const json_t *schema, json_t *input)

@@ -49,8 +49,8 @@ MUST_CHECK bool archive_save(archive *self, failure *why);
 
 /* The targets that take the case as they take an ordinary one, and are not charged. */
 target_set archive_ordinary(const archive *self, const job *done, const deeds *found);
-/* The targets that no mutant of such a case could get a finding for, short of a crash or a hang:
- * those that are charged, and all if only a majority says so. */
+/* The targets for which mutants of such a case are unlikely to make a finding: those that are
+ * charged, and all if only the majority says so, since it is then not heard on the mutants. */
 target_set archive_barren(const archive *self, const deeds *found);
 uint64_t archive_behaviour(const archive *self, const job *done);
 /* Whether the case has no set-up, or that of a seed. */

@@ -183,8 +183,8 @@ bool breeder_prime(breeder *self, list *jobs, failure *why)
 }
 
 /* What the mutant's change is about, to free(); NULL unless it could make a foothold. That takes
- * one plain change to a known part. A foothold must gain a part, since other changes mostly spoil
- * it. */
+ * one plain change to a known part. If the parent is a foothold too, it must add a part, since
+ * other changes mostly undo the parent's. */
 static char *subject_changed(const archive *kept, const job *done)
 {
     const birth *own = done->tag;

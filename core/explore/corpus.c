@@ -109,8 +109,9 @@ static size_t best_of(const corpus *self, dice *chance, pool among, bool taken)
     return best;
 }
 
-/* Most flaws are one step from a seed, so the kept mutants get their half of the work only by
- * degrees. The footholds get most of it: the others mostly join flaws that are known. */
+/* Most flaws are one step from a seed, so the kept mutants get up to half of the work, and only by
+ * degrees. Four fifths of that are for footholds: other mutants mostly join flaws that are known.
+ */
 size_t corpus_choose(const corpus *self, dice *chance, size_t tried, bool seeds_only)
 {
     size_t share = FIRST_SHARE + tried < FULL_SHARE ? FIRST_SHARE + tried : FULL_SHARE;

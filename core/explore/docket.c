@@ -176,14 +176,13 @@ bool docket_take(docket *self, slot *seat, const json_t *parent_case)
     return seat->is_busy;
 }
 
-void docket_release(docket *self, slot *seat, const deed *missed)
+void docket_release(docket *self, slot *seat, bool missed)
 {
     seat->is_busy = false;
     seat->attempts++;
     seat->rests_until = self->round + ((size_t)1 << (seat->attempts < LONGEST_REST ? seat->attempts
                                                                                    : LONGEST_REST));
-    if (missed)
-        add_misses(self, missed, 1);
+    add_misses(self, &seat->done, missed);
 }
 
 size_t docket_give_up(docket *self)

@@ -39,8 +39,8 @@ void docket_list_due(docket *self, list *due);
 bool docket_was_pursued(const docket *self, const deed *done);
 /* Empties the slot for an inquiry. False if a finding that was made meanwhile explains it. */
 bool docket_take(docket *self, slot *seat, const json_t *parent_case);
-/* Ends the slot's inquiry. `missed` is its deed if it found nothing new; else NULL. */
-void docket_release(docket *self, slot *seat, const deed *missed);
+/* Ends the slot's inquiry, which has `missed` if it found nothing new. */
+void docket_release(docket *self, slot *seat, bool missed);
 /* Gives up the deeds that wait for their first inquiry, and counts them. */
 size_t docket_give_up(docket *self);
 /* Ends the short rests, for a search that is about to end. */

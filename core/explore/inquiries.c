@@ -142,13 +142,18 @@ static bool is_explained(const inquiries *self, inquiry *one)
         for (size_t i = 0; i < one->renamed.size / sizeof *others; i++)
             one->done = others[i].input == faulty ? others[i].done : one->done;
     }
-    /* What is this hard to shrink is seldom a second flaw, and many others wait. */
-    if (!one->slot->is_first && one->done.score < GRAVE_SCORE && one->trials > MOST_LATER_TRIALS)
-        return true;
     /* The first pair still has all the changes of the mutant's ancestors. */
     return !json_object_size(one->marks) ||
            !known_unexplained(&self->archive->explained, &one->done,
                               one->steps_marked > 1 || !one->pair ? one->marks : NULL);
+}
+
+/* What is this hard to shrink is seldom a second flaw, and many others wait. */
+static bool gives_up(inquiry *one)
+{
+    one->is_given_up =
+        !one->slot->is_first && one->done.score < GRAVE_SCORE && one->trials > MOST_LATER_TRIALS;
+    return one->is_given_up;
 }
 
 static bool send_round(inquiries *self, inquiry *one, list *jobs, failure *why)
@@ -181,12 +186,11 @@ static void conclude(inquiries *self, inquiry *one)
     shrinker_free(one->pair);
     one->pair = NULL;
     known *explained = &self->archive->explained;
-    deed sought = one->done;
-    one->done.targets = is_explained(self, one)
+    one->done.targets = one->is_given_up || is_explained(self, one)
                             ? 0
                             : known_unexplained(explained, &one->done, one->marks) &
                                   ~known_plainer(explained, &one->done, one->marks);
-    docket_release(&self->waiting, one->slot, one->done.targets ? NULL : &sought);
+    docket_release(&self->waiting, one->slot, !one->done.targets);
     if (!one->done.targets) {
         inquiry_free(one);
         return;
@@ -205,7 +209,8 @@ bool inquiries_advance(inquiries *self, size_t allowance, bool has_time, list *j
         for (size_t i = 0; i < self->open.count; i++) {
             inquiry *one = self->open.items[i];
             while (good && !one->awaited && !is_explained(self, one) &&
-                   shrinker_advance(one->pair, has_time && one->rounds < MOST_ROUNDS))
+                   shrinker_advance(one->pair, has_time && one->rounds < MOST_ROUNDS) &&
+                   !gives_up(one))
                 good = send_round(self, one, jobs, why);
             if (one->awaited || !good)
                 self->open.items[kept++] = one;

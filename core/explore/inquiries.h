@@ -16,6 +16,7 @@ typedef struct {
     shrinker *pair;
     size_t trials, rounds, awaited, steps_marked;
     slot *slot;
+    bool is_given_up;
     bool costs_starts; /* its mutant did, so its trials may */
 } inquiry;
 

@@ -78,7 +78,8 @@ static bool has_finding(const ledger *book, const charge *made)
     return json_object_get(book->findings.index_by_id, id);
 }
 
-/* The first lead of a rule has the id that `run` would give. Later ones go by their change too. */
+/* A lead has the id that `run` would give, unless one of its suspects has that finding already. It
+ * then goes by its change too. */
 static bool add_charge(ledger *book, const comparison *answers, charge *made, bool is_later,
                        failure *why)
 {

@@ -274,7 +274,7 @@ static void mark_value(const marking *self)
 }
 
 /* The added bytes that are neither letters nor digits, each once. The first letter of its kind
- * stands for an odd one. The colon, the space and the end that every line has do not count. */
+ * stands for an odd one. What a whole new line would have anyway does not count. */
 static void list_signs(char *signs, const buffer *text, hunk part)
 {
     bool gains_line = !part.removed && is_whole_lines(text, part.to, part.added);
@@ -282,8 +282,9 @@ static void list_signs(char *signs, const buffer *text, hunk part)
                *colon = gains_line ? memchr(added, ':', part.added) : NULL;
     for (const char *at = added; at < added + part.added; at++) {
         char sign = odd_kind(*at) ? *odd_kind(*at) : *at;
-        bool is_usual = gains_line && (at == colon || (*at == ' ' && at - 1 == colon) ||
-                                       *at == '\r' || *at == '\n');
+        bool is_usual = (colon && (at == colon || (at < colon && *at == '-') ||
+                                   (at == colon + 1 && *at == ' '))) ||
+                        (gains_line && (*at == '\r' || *at == '\n'));
         if (!isalnum((unsigned char)*at) && !is_usual && !strchr(signs, sign))
             signs[strlen(signs)] = sign;
     }
@@ -307,6 +308,7 @@ static void mark_edit(void *context, const edit *found)
             list_signs(self->signs, &found->after, hunks[i]);
         (is_binary(found) ? mark_octets : mark_hunk)(self, hunks[i]);
         memset(self->signs, 0, sizeof self->signs);
+        self->is_broad = self->fills_blank = false;
     }
     if (!count)
         mark_value(self);

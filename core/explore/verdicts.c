@@ -86,15 +86,14 @@ static job *lead_of(const archive *kept, pair_on_trial *pair, const deed *done, 
     return lead;
 }
 
-/* Its description can show that it uses a feature which the target is known to lack. */
-static bool shows_known_lack(const archive *kept, const job *lead)
+/* Its description can show that it uses a feature which a suspect is known to lack. */
+static void clear_those_that_lack(const archive *kept, job *lead)
 {
     deeds found;
     deeds_of(&kept->book, lead, &found);
     for (const deed *done = found.all; done < found.all + found.count; done++)
-        if (done->lacks && lead->wanted & done->targets)
-            return true;
-    return false;
+        lead->wanted &= done->lacks ? ~done->targets : ALL_TARGETS;
+    lead_set_suspects(lead->plan->test_case, &kept->book.targets, lead->wanted);
 }
 
 static void make_lead(court *self, pair_on_trial *pair, list *jobs)
@@ -103,7 +102,9 @@ static void make_lead(court *self, pair_on_trial *pair, list *jobs)
     deed done = deed_on(self, pair);
     failure only_when_rewritten;
     job *lead = done.targets ? lead_of(kept, pair, &done, &only_when_rewritten) : NULL;
-    if (lead && done.grouped == BY_CHANGE && shows_known_lack(kept, lead)) {
+    if (lead && done.grouped == BY_CHANGE)
+        clear_those_that_lack(kept, lead);
+    if (lead && !(done.targets = lead->wanted)) {
         job_free(lead);
         lead = NULL;
     }

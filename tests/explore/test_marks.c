@@ -1,3 +1,4 @@
+#include "case/retouch.h"
 #include "explore/change_words.h"
 #include "explore/marks.h"
 #include "unit.h"
@@ -109,8 +110,18 @@ static void signs_are_those_that_a_line_would_not_have_anyway(void **state)
     (void)state;
     assert_signs(REQUEST("Host: a ;b;c\\r\\nLength: 5\\r\\n"), " ;");
     assert_signs(REQUEST("Host: a\\u0001\\u0002\\r\\nLength: 5\\r\\n"), "c");
-    assert_signs(REQUEST("Host: a\\r\\nNew: b\\r\\nLength: 5\\r\\n"), "");
+    assert_signs(REQUEST("Host: a\\r\\nNew-One: b\\r\\nLength: 5\\r\\n"), "");
     assert_signs(REQUEST("Host: a\\r\\nNew : b\\r\\nLength: 5\\r\\n"), " ");
+}
+
+static void only_a_stand_in_stands_for_many(void **state)
+{
+    (void)state;
+    const char *many[] = {"x", ";\x01", "\x80:", "(: "}, *few[] = {"", "ax", "\xe2\x80\x83", "(a)"};
+    for (size_t i = 0; i < sizeof many / sizeof *many; i++) {
+        assert_true(stands_for_many(many[i], strlen(many[i])));
+        assert_false(stands_for_many(few[i], strlen(few[i])));
+    }
 }
 
 static void assert_words(const char *before, const char *after, const char *wanted)
@@ -146,6 +157,7 @@ int main(void)
         cmocka_unit_test(a_space_in_the_empty_line_is_not_one_before_a_number),
         cmocka_unit_test(a_renamed_line_is_lost_and_gained),
         cmocka_unit_test(signs_are_those_that_a_line_would_not_have_anyway),
+        cmocka_unit_test(only_a_stand_in_stands_for_many),
         cmocka_unit_test(a_change_is_worded_by_its_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
