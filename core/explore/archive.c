@@ -116,6 +116,7 @@ static void bare_deeds(const archive *self, const job *written, json_t *input, d
 
 static void add_plain(archive *self, const job *done, json_t *input, const deeds *found)
 {
+    vocabulary_learn(self->plain_vocabulary, self->driver->case_schema, input);
     plain_add(&self->plain, input, archive_ordinary(self, done, found),
               known_wrong(&self->explained, found));
 }
@@ -182,7 +183,7 @@ bool archive_open(archive *self, run_folder *run, const list *drivers, failure *
     *self = (archive){.book = {.run = run, .targets = record_roster(&run->record, drivers)},
                       .driver = driver_named(drivers, run->record.targets[0].driver, why),
                       .vocabulary = json_object(),
-
+                      .plain_vocabulary = json_object(),
                       .lists = json_array(),
                       .set_ups = json_object()};
     for (size_t i = 0; i < run->record.target_count; i++)
@@ -212,6 +213,7 @@ void archive_close(archive *self)
     deed_memo_free(&self->memo);
     known_free(&self->explained);
     json_decref(self->vocabulary);
+    json_decref(self->plain_vocabulary);
     plain_free(&self->plain);
     json_decref(self->lists);
     json_decref(self->set_ups);

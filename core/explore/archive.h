@@ -23,7 +23,7 @@ typedef struct {
     bool marks_refusals;
     known explained;
     deed_memo memo;
-    json_t *vocabulary;
+    json_t *vocabulary, *plain_vocabulary; /* the second is of the plain cases alone */
     plain_cases plain;
     size_t controls; /* how many of those */
     json_t *lists;   /* the keys of the lists that an ordinary answer fills */

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "case/change_text.h"
-#include "explore/edits.h"
+#include "explore/vocabulary.h"
 
 #include <string.h>
 
@@ -108,4 +108,41 @@ char *change_in_words(const place *change)
         buffer_free(&name);
     }
     return buffer_take(&self.text);
+}
+
+typedef struct {
+    wording said;
+    const json_t *plain, *of_faulty;
+} surroundings;
+
+static void word_shared_lines(void *context, const edit *found)
+{
+    surroundings *self = context;
+    for (size_t at = 0; at < found->after.size && !is_binary(found);) {
+        view line = line_around(&found->after, at);
+        buffer quoted = {0};
+        add_quoted(&quoted, line, end_size(line));
+        if (word_size(line) && memchr(line.data, ' ', line.size) &&
+            vocabulary_has_line(self->of_faulty, line) && !vocabulary_has_line(self->plain, line) &&
+            !strstr(buffer_text(&self->said.text), quoted.data) &&
+            self->said.count <= CHANGES_NAMED)
+            buffer_format(&self->said.text, "%s %s", self->said.count++ ? " and" : "beside",
+                          quoted.data);
+        buffer_free(&quoted);
+        at += line.size;
+    }
+}
+
+char *context_in_words(const json_t *schema, json_t *ordinary, json_t *faulty, const json_t *plain)
+{
+    json_t *of_faulty = json_object();
+    vocabulary_learn(of_faulty, schema, faulty);
+    surroundings self = {.plain = plain, .of_faulty = of_faulty};
+    place *whole = change_between(schema, NULL, ordinary);
+    each_edit(whole, word_shared_lines, &self);
+    place_free(whole);
+    json_decref(of_faulty);
+    if (self.said.count > CHANGES_NAMED)
+        buffer_free(&self.said.text);
+    return self.said.text.data;
 }

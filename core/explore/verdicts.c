@@ -1,5 +1,6 @@
 #include "explore/verdicts.h"
 
+#include "base/bytes.h"
 #include "base/interrupt.h"
 #include "case/test_case.h"
 #include "engine/pass.h"
@@ -71,6 +72,12 @@ static job *lead_of(const archive *kept, pair_on_trial *pair, const deed *done, 
     char *description = change_in_words(change);
     place_free(change);
     json_t *keys = lead_keys(&kept->book.targets, done, pair->shrunk->marks, description);
+    char *context =
+        context_in_words(kept->driver->case_schema, json_array_get(inputs, SIDE_ORDINARY), faulty,
+                         kept->plain_vocabulary);
+    if (context)
+        json_object_set_new(json_object_get(keys, EXPLORED), "context", text_to_json(context));
+    free(context);
     json_object_update(keys, pair->shrunk->keys);
     json_t *test_case = case_of_input(kept->driver, faulty, 0, keys);
     job *lead = job_new(&kept->book.targets, test_case, NULL, why);

@@ -59,6 +59,11 @@ void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input)
     buffer_free(&text);
 }
 
+bool vocabulary_has_line(const json_t *vocabulary, view line)
+{
+    return json_object_get(vocabulary, line_key(line).text);
+}
+
 json_t *unusual_lines(const json_t *vocabulary, const buffer *text)
 {
     json_t *lines = json_array();

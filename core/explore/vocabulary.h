@@ -10,6 +10,7 @@ enum { LONGEST_WORD = 40, MANY_DIGITS = 10, MOST_LINES_MARKED = 16 };
  * those are kept in marks, so that there are few marks however many words a search makes up. */
 void vocabulary_learn(json_t *vocabulary, const json_t *schema, json_t *input);
 
+bool vocabulary_has_line(const json_t *vocabulary, view line);
 /* A new array with a hash of each line that has a known name, and is not known itself. */
 json_t *unusual_lines(const json_t *vocabulary, const buffer *text);
 

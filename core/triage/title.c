@@ -140,6 +140,8 @@ void finding_set_title(json_t *found, const mistake *made)
     if (json_object_get(json_object_get(lead, "explored"), "marks")) {
         buffer_format(&title, "%s when %s", made->whole ? "," : "",
                       json_text_at(lead, "description", ""));
+        const char *context = json_text_at(json_object_get(lead, "explored"), "context", "");
+        buffer_format(&title, "%s%s", *context ? " " : "", context);
         add_right_answer(&title, found, made, one);
     } else if (!made->whole)
         add_circumstances(&title, found, made, one);

@@ -148,6 +148,21 @@ static void a_change_is_worded_by_its_lines(void **state)
     assert_words("{\"ttl\":1}", "{\"ttl\":0}", "ttl: 1 becomes 0");
 }
 
+static void only_unusual_lines_that_both_cases_have_are_their_context(void **state)
+{
+    (void)state;
+    json_t *schema = json_loads(schema_text, 0, NULL), *vocabulary = json_object();
+    json_t *plain = json_loads(PLAIN, 0, NULL);
+    json_t *ordinary = json_loads(REQUEST("Host: a\\r\\nMode: old\\r\\nLength: 7\\r\\n"), 0, NULL);
+    json_t *faulty = json_loads(REQUEST("Host: a\\r\\nMode: old\\r\\nLength: +7\\r\\n"), 0, NULL);
+    vocabulary_learn(vocabulary, schema, plain);
+    char *text = context_in_words(schema, ordinary, faulty, vocabulary);
+    assert_string_equal(text, "beside \"Mode: old\"");
+    assert_null(context_in_words(schema, plain, faulty, vocabulary));
+    free(text);
+    json_decref(json_pack("[ooooo]", schema, vocabulary, plain, ordinary, faulty));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +174,7 @@ int main(void)
         cmocka_unit_test(signs_are_those_that_a_line_would_not_have_anyway),
         cmocka_unit_test(only_a_stand_in_stands_for_many),
         cmocka_unit_test(a_change_is_worded_by_its_lines),
+        cmocka_unit_test(only_unusual_lines_that_both_cases_have_are_their_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,6 +42,7 @@ def test_only_feedback_reaches_a_flaw_that_is_three_steps_away(tmp_path):
     options = [*echo_server(tmp_path, "flawed", "old-keep-alive-wins"), "--cases", 15_000]
     found = titles(explore(tmp_path, FOUR, *options))
     assert found and all("keeps reading after a request with close" in title for title in found)
+    assert all("HTTP/1.0" in title and "keep-alive" in title for title in found)
     assert titles(explore(tmp_path, FOUR, *options, "--no-feedback", name="blind")) == []
 
 
