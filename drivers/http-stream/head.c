@@ -48,6 +48,14 @@ static void read_codings(head *out, cc_bytes value)
             out->coding_traits |= TRAIT(EMPTY_CODING_ELEMENT);
             continue;
         }
+        /* Readers part ways on whether a quote that is never closed hides the commas after it. */
+        const uint8_t *comma = memrchr(element.data, ',', element.size);
+        cc_bytes last = without_spaces(
+            rest_from(element, comma ? (size_t)(comma + 1 - element.data) : element.size));
+        if (same_but_for_case(last, LITERAL("chunked"))) {
+            out->coding_traits |= TRAIT(OTHER_CODING);
+            element = last;
+        }
         size_t name = span_until(element, ";");
         bool chunked =
             same_but_for_case(without_spaces(first_bytes(element, name)), LITERAL("chunked"));

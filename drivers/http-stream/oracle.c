@@ -16,11 +16,12 @@ typedef struct walk {
     reader in;
     line_rules rules;
     const conduct *seen;
-    size_t done;       /* deeds */
-    message request;   /* the one that the next deed is about */
-    trait_set before;  /* of the request before it; 0 at the start */
-    trait_set refused; /* of the first request that was refused; or 0 */
-    bool upgraded;     /* a request has asked for another protocol */
+    size_t done;             /* deeds */
+    message request;         /* the one that the next deed is about */
+    trait_set before;        /* of the request before it; 0 at the start */
+    cc_bytes trailer_before; /* its trailer_name */
+    trait_set refused;       /* of the first request that was refused; or 0 */
+    bool upgraded;           /* a request has asked for another protocol */
     verdict found;
 } walk;
 
@@ -61,7 +62,9 @@ static void accuse_of(walk *at, const char *does, citation rule, const char *har
 /* The trait that most likely threw the server off. */
 static trait culprit(trait_set traits)
 {
-    trait_set telling = framing_traits(traits) | (traits & TRAITS(LINE_WITHOUT_COLON, BAD_TARGET));
+    bool changes_course = traits & TRAITS(UPGRADE, UNCALLED_FOR_CONTENT);
+    trait_set telling = framing_traits(traits) |
+                        (changes_course ? 0 : traits & TRAITS(LINE_WITHOUT_COLON, BAD_TARGET));
     /* Of the two, the trailer section is nearer the end. */
     if (traits & TRAIT(TRAILER))
         telling &= ~TRAITS(SPACE_IN_EXTENSION, EXTENSION);
@@ -80,6 +83,7 @@ static void accuse_of_misreading(walk *at, trait_set traits)
 static void advance(walk *at)
 {
     at->before = at->request.traits;
+    at->trailer_before = at->request.trailer_name;
     at->upgraded |= (at->before & TRAIT(UPGRADE)) != 0;
     take_request(&at->in, at->rules, &at->request);
 }
@@ -131,6 +135,11 @@ static void judge_fields(walk *at, const deed *taken)
                       (citation){"MUST", 9110, "5.5", "24760408-292"}, TAKES_INVALID);
         if (name.size && same_but_for_case(name, request->trailer_name))
             accuse_of(at, "merge a trailer field into the header fields",
+                      (citation){"MUST", 9112, "7.1.2", "11a54697-176"}, MISREAD);
+        if (name.size && same_but_for_case(name, at->trailer_before) &&
+            !(request->traits & ~VALID_TRAITS) && !contains_but_for_case(request->fields, name) &&
+            !same_but_for_case(name, request->trailer_name))
+            accuse_of(at, "put a trailer field among the header fields of the next request",
                       (citation){"MUST", 9112, "7.1.2", "11a54697-176"}, MISREAD);
         if (name.size && at->seen->by_proxy && same_but_for_case(name, request->hop_name))
             accuse_of(at, "pass on a field that Connection lists",
@@ -189,6 +198,16 @@ static void judge_stranger(walk *at)
                                                                        : at->request.traits);
 }
 
+/* Some servers take no content at all with such a request, and so have not read its size. */
+static trait_set reasons_to_skip(const message *request, const deed *taken)
+{
+    if (taken->body_size ||
+        !(request->traits & (TRAITS(HUGE_LENGTH, CUT_SHORT) | TRAIT(BAD_CHUNK_SIZE))))
+        return 0;
+    bool never_has_any = has_method(request, "HEAD") || has_method(request, "TRACE");
+    return request->traits & (TRAIT(UPGRADE) | (never_has_any ? TRAIT(UNCALLED_FOR_CONTENT) : 0));
+}
+
 /* Returns whether the server is still in step with the stream. */
 static bool judge_taken(walk *at, const deed *taken)
 {
@@ -207,6 +226,8 @@ static bool judge_taken(walk *at, const deed *taken)
     if (request->extent == UNKNOWN) {
         judge_taking_invalid(at);
         judge_last_deed(at);
+    } else if (!request->has_all_content && reasons_to_skip(request, taken)) {
+        accuse_of_misreading(at, reasons_to_skip(request, taken));
     } else if (!request->has_all_content) {
         trait about = first_trait(request->traits);
         accuse(at, "take", about, rule_of(about)->framing ? MISREAD : TAKES_INVALID);

@@ -75,6 +75,15 @@ UNIT_TEST(each_fault_names_its_rule_and_a_lawful_server_has_none)
         {POST "X(: b\r\n\r\n" NEXT, "/a= /next", READS_ON,
          "2.2 SHOULD take a request with a field name that is not a token"},
         {POST "Upgrade: x\r\nConnection: upgrade\r\n\r\n" NEXT, "/a=", FALLS_SILENT, ""},
+        {POST "Upgrade: x\r\nContent-Length: 5555555555555555\r\n\r\n", "/a=", CLOSES,
+         "6.3 MUST misplace the end of a request with an Upgrade field"},
+        {POST "Content-Length: 5555555555555555\r\n\r\n", "/a=", CLOSES,
+         "8.6 MUST take a request with a huge Content-Length"},
+        {"POST \x01 HTTP/1.1\r\n" HOST "Expect: 100-continue\r\n\r\n" NEXT, "/next", CLOSES,
+         "6.3 MUST misplace the end of a request with an Expect field"},
+        {POST "Transfer-Encoding: \",chunked\r\n\r\n" HELLO, "/a=hello", READS_ON, ""},
+        {POST "Transfer-Encoding: x;a=\",chunked\"\r\n\r\n" HELLO, "/a=hello", CLOSES,
+         "6.3 MUST take a request with a Transfer-Encoding that does not end in chunked"},
         {"POST /a HTTP/2.0\r\n\r\n" NEXT, "/a=anything /other", READS_ON, ""},
     };
     for (size_t i = 0; i < COUNT(samples); i++) {
@@ -89,6 +98,22 @@ UNIT_TEST(each_fault_names_its_rule_and_a_lawful_server_has_none)
         if (strcmp(said, samples[i].fault) != 0 || found.count > 1)
             fail_msg("sample %zu gives \"%s\"", i, said);
     }
+}
+
+UNIT_TEST(a_trailer_field_may_not_turn_up_in_the_next_request)
+{
+#define TRAILED CHUNKS "0\r\nX-A: b\r\n\r\n"
+    writer fields = WRITER(64);
+    put_block(&fields, FIELD_WIDTH, LITERAL("x-a"));
+    put_block(&fields, FIELD_WIDTH, LITERAL(""));
+    deed deeds[2];
+    conduct seen = {deeds, read_deeds(LITERAL("/a= /next"), deeds), .ending = READS_ON};
+    assert_int_equal(judge(LITERAL(TRAILED NEXT), &seen).count, 0);
+    deeds[1].fields = written(&fields);
+    assert_string_equal(judge(LITERAL(TRAILED NEXT), &seen).faults[0].does,
+                        "put a trailer field among the header fields of the next request");
+    assert_int_equal(
+        judge(LITERAL(TRAILED "GET /next HTTP/1.1\r\n" HOST "X-A:\r\n\r\n"), &seen).count, 0);
 }
 
 static void put_random_request(writer *out, writer *body, uint64_t *seed)
@@ -146,6 +171,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fault_names_its_rule_and_a_lawful_server_has_none),
+        cmocka_unit_test(a_trailer_field_may_not_turn_up_in_the_next_request),
         cmocka_unit_test(valid_requests_have_one_reading_and_damaged_ones_keep_the_properties)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
