@@ -135,6 +135,13 @@ static bool replaces_first_hop(const review *at, const as_path *wide)
            read_as_path(item.value, 2, &narrow) && narrow.count == wide->count;
 }
 
+static void add_zero_in_path(review *at, attribute item, const as_path *path)
+{
+    add(at, known[item.type].remedy, "AS 0 in ", (citation){7607, "2"}, (citation){7607, "2"});
+    if (item.type == AS_PATH)
+        check_first_hop(at, path);
+}
+
 static void check_path(review *at, attribute item)
 {
     const attribute_rules *rules = &known[item.type];
@@ -143,7 +150,7 @@ static void check_path(review *at, attribute item)
         (item.type == AS4_PATH && path.count == 0))
         add(at, rules->remedy, "a malformed ", rules->on_receipt, rules->definition);
     else if (path_has_number(&path, 0))
-        add(at, rules->remedy, "AS 0 in ", (citation){7607, "2"}, (citation){7607, "2"});
+        add_zero_in_path(at, item, &path);
     else if (item.type == AS_PATH)
         check_first_hop(at, &path);
     else if (path_has_confederation(&path))
@@ -204,6 +211,9 @@ static void check_known(review *at, attribute item)
         remedy usual = may_discard ? KEEP_SESSION : WITHDRAW_ROUTE;
         add(at, rules->remedy == RESET_SESSION ? UNKNOWN_REMEDY : usual, "wrong flags on ",
             revised_handling, rules->definition);
+        /* It would be out of place with the right flags too. */
+        if (is_ignored || (is_for_old_speakers && at->agreed.as_width == 4))
+            add(at, DISCARD_ATTRIBUTE, "a misplaced ", rules->on_receipt, none);
     } else if ((item.flags & PARTIAL) && rules->flags != PASSED_ON) {
         add(at, UNKNOWN_REMEDY, "the partial bit on ", none, update_format);
     } else if (is_ignored) {
@@ -266,7 +276,9 @@ static void check_presence(review *at, const bool *seen)
         add(at, KEEP_SESSION, "no ", revised_handling,
             at->agreed.link == INTERNAL_LINK ? (citation){4271, "5.1.5"} : none);
     /* With no route to withdraw, RFC 7606 5.2 lets most errors end the session. */
-    if (!announces_any && at->list->strongest.remedy > DISCARD_ATTRIBUTE)
+    bool is_partial = (seen[ORIGIN] || seen[AS_PATH] || seen[NEXT_HOP]) &&
+                      !(seen[ORIGIN] && seen[AS_PATH] && seen[NEXT_HOP]);
+    if (!announces_any && (is_partial || at->list->strongest.remedy > DISCARD_ATTRIBUTE))
         add_unknown(at);
 }
 
@@ -275,13 +287,15 @@ static void check_attributes(review *at)
     bool seen[UINT8_MAX + 1] = {0};
     reader in = read_from(at->message.attributes);
     for (attribute item; in.rest.size > 0; seen[item.type] = true) {
+        bool has_header = in.rest.size >= (in.rest.data[0] & EXTENDED_LENGTH ? 4U : 3U);
         if (!take_attribute(&in, &item)) {
             at->name = "";
             bool hides_prefixes = item.type == MP_REACH_NLRI || item.type == MP_UNREACH_NLRI ||
                                   at->message.announced.own.rest.size == 0;
             add(at, hides_prefixes ? UNKNOWN_REMEDY : WITHDRAW_ROUTE,
-                "a last attribute that overruns the others' total length", (citation){7606, "4"},
-                update_format);
+                has_header ? "a last attribute that overruns the others' total length"
+                           : "stray octets after the last attribute",
+                (citation){7606, "4"}, update_format);
             return;
         }
         check_attribute(at, item, seen[item.type]);

@@ -75,7 +75,7 @@ void judge_what_r2_took(state *run)
 
     if (cause->remedy == RESET_SESSION && has_route && !spares_route)
         accuse(run, cause, "takes invalid", "keep the route and the session after");
-    else if (cause->remedy == WITHDRAW_ROUTE && has_route && announced)
+    else if (cause->remedy == WITHDRAW_ROUTE && has_route && announced && list.count <= 1)
         accuse(run, cause, "takes invalid", "keep the route after");
     else if (cause->remedy <= WITHDRAW_ROUTE && !is_up && list.count <= 1)
         accuse(run, cause, "refuses valid", "reset the session over");

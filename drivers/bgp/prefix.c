@@ -90,10 +90,9 @@ bool address_from(cc_bytes octets, address *read)
 
 bool is_host_address(address given)
 {
-    static const address broadcast = {IPV4, {255, 255, 255, 255}};
-    bool multicast = given.family == IPV4 ? given.octets[0] >> 4 == 0xe : given.octets[0] == 0xff;
-    return !multicast && !same_address(given, broadcast) &&
-           !same_address(given, (address){.family = given.family});
+    if (given.family == IPV4) /* not this network, loopback, multicast or reserved */
+        return given.octets[0] != 0 && given.octets[0] != 127 && given.octets[0] < 224;
+    return given.octets[0] != 0xff && !same_address(given, (address){.family = given.family});
 }
 
 bool parse_address(const char *text, address *read)

@@ -198,6 +198,20 @@ UNIT_TEST(each_flaw_has_its_remedy_and_the_strongest_counts)
     assert_int_equal(flaws_with(LITERAL("\x80\4\4abcd\xc0\xf0\1a"), external).count, 0);
 }
 
+UNIT_TEST(an_update_is_not_named_after_one_flaw_where_another_may_be_the_cause)
+{
+    assert_string_equal(flaws_with(LITERAL("a"), external).strongest.what,
+                        "stray octets after the last attribute");
+    assert_int_equal(flaws_with(LITERAL("\x40\x12\0"), external).count, 2);
+    flaws zero_first = find_flaws(
+        LITERAL("\0\0\0\x14\x40\1\1\0\x40\2\6\2\1\0\0\0\0\x40\3\4\xc0\0\2\1\x08\x0a"), external);
+    assert_string_equal(zero_first.found[0].what, "AS 0 in AS_PATH");
+    assert_int_equal(zero_first.strongest.remedy, UNKNOWN_REMEDY);
+    flaws only_origin = find_flaws(LITERAL("\0\0\0\4\x40\1\1\0"), external);
+    assert_int_equal(only_origin.strongest.remedy, UNKNOWN_REMEDY);
+    assert_false(is_host_address((address){IPV4, {0, 255, 0, 0}}));
+}
+
 UNIT_TEST(a_receiver_keeps_the_choices_that_the_rfcs_leave_it)
 {
     flaw bad_ipv6 = flaws_with(LITERAL("\x80\x0f\4\0\2\1\x81"), external).strongest;
@@ -246,6 +260,7 @@ int main(void)
         cmocka_unit_test(a_multiprotocol_attribute_announces_too),
         cmocka_unit_test(an_ipv6_route_is_read_as_it_was_written),
         cmocka_unit_test(each_flaw_has_its_remedy_and_the_strongest_counts),
+        cmocka_unit_test(an_update_is_not_named_after_one_flaw_where_another_may_be_the_cause),
         cmocka_unit_test(a_receiver_keeps_the_choices_that_the_rfcs_leave_it),
         cmocka_unit_test(any_update_is_news_at_most_once),
     };
