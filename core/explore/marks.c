@@ -10,8 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONG_SIZE = 48, SKETCHED_TOKENS = 4 };
-enum { HEADER_OCTETS = 16 };
+enum { LONG_SIZE = 48, SKETCHED_TOKENS = 4, HEADER_OCTETS = 16 };
 
 typedef struct {
     json_t *marks;
@@ -281,7 +280,7 @@ static void list_signs(char *signs, const buffer *text, hunk part)
     const char *added = buffer_text(text) + part.to,
                *colon = gains_line ? memchr(added, ':', part.added) : NULL;
     for (const char *at = added; at < added + part.added; at++) {
-        char sign = odd_kind(*at) ? *odd_kind(*at) : *at;
+        char sign = *text_or(odd_kind(*at), at);
         bool is_usual = (colon && (at == colon || (at < colon && *at == '-') ||
                                    (at == colon + 1 && *at == ' '))) ||
                         (gains_line && (*at == '\r' || *at == '\n'));
