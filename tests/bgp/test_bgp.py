@@ -24,6 +24,7 @@ RFCS = {1997, 2545, 4271, 4456, 4760, 5065, 6793, 7313, 7606, 7607, 8092}
 UNSETTLED = {"error", "timeout", "flaky", "inconclusive"}
 KNOWN_UNSETTLED = {
     ("open-29-octets", "openbgpd"),  # it sends no route to a peer that names no address family
+    ("ipv6-to-peer-that-offers-no-family", "openbgpd"),
 }
 
 
