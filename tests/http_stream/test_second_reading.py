@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -23,6 +24,8 @@ LAXER = {
     "both Content-Length and Transfer-Encoding": "6.3 has the coding override any length",
     "nothing that bears on its framing": "the oracle does not judge URIs or values' control bytes",
 }
+# Nor does it judge them in these fields, whose traits have names of their own.
+UNJUDGED_BYTE = re.compile(rb"\n(Expect|Upgrade):[^\r\n]*\v")
 # Where a server may answer a request that neither reader has as whole.
 UNSURE = {
     "Transfer-Encoding in HTTP/1.0": "6.1 lets it be processed, if the connection then closes",
@@ -81,7 +84,8 @@ def test_what_the_oracle_takes_is_lawful_or_has_its_reason(streams):
     for (stream, _), answer in ask([(stream, []) for stream in streams]):
         ours, theirs = answer["reading"], reading(stream, LENIENCIES)
         refused_by_them = answer["traits"][len(theirs)] if len(theirs) < len(ours) else None
-        if ours[: len(theirs)] != theirs or not LAXER.keys() & (refused_by_them or LAXER):
+        has_reason = LAXER.keys() & (refused_by_them or LAXER) or UNJUDGED_BYTE.search(stream)
+        if ours[: len(theirs)] != theirs or not has_reason:
             differences.append((stream, ours, theirs))
     assert differences == []
 
@@ -96,6 +100,7 @@ def test_a_flawed_reading_is_accused_unless_the_oracle_reads_the_same(streams, f
         for stream, found, answer in answers
         if not answer["faults"][0]
         and found != answer["reading"][: len(found)]
+        and b"0\r\n\r\r\n" not in stream  # 2.2 may let that line of bare CRs end the trailers
         and not UNSURE.keys() & set().union(*answer["traits"][len(found) - 1 :])
     ]
     assert missed == []
