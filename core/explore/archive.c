@@ -272,23 +272,17 @@ static void learn_seed(archive *self, const job *seed, json_t *input, deeds *fou
 
 static bool is_lively(const archive *self, const job *done)
 {
-    bool any = false;
-    for (size_t i = 0; i < done->target_count; i++) {
-        outcome kind = self->live & target_bit(i) ? done->results[i].kind : OUTCOME_NONE;
-        if (kind == OUTCOME_TIMEOUT || kind == OUTCOME_CRASHED)
-            return false;
-        any |= kind == OUTCOME_ANSWERED;
-    }
-    return any;
+    target_set stalled = targets_with(done, OUTCOME_TIMEOUT) | targets_with(done, OUTCOME_CRASHED);
+    return !(self->live & stalled) && self->live & targets_with(done, OUTCOME_ANSWERED);
 }
 
 /* Nothing if the case is no foothold. */
-static target_set take_foothold(archive *self, const job *done, const deeds *found, size_t parent)
+static target_set take_foothold(archive *self, const job *done, target_set barren, size_t parent)
 {
     const char *at = json_text_at(json_object_get(done->plan->test_case, EXPLORED), "at", NULL);
     target_set moved =
         at && parent != SIZE_MAX ? footholds_moved(&self->reached, &self->kept, parent, done) : 0;
-    moved &= ~archive_barren(self, found);
+    moved &= ~barren;
     if (!footholds_is_new(&self->reached, done, moved, at))
         return 0;
     footholds_add(&self->reached, done, moved, at);
@@ -311,7 +305,7 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
         corpus_find(kept, json_object_get(json_object_get(test_case, EXPLORED), "from"));
     size_t weight = input_weight(self->driver->case_schema, input);
     json_decref(input);
-    target_set ordinary = archive_ordinary(self, done, found);
+    target_set ordinary = archive_ordinary(self, done, found), barren = archive_barren(self, found);
     footholds_learn(&self->reached, done, ordinary);
     corpus_add(
         kept, json_object_get(test_case, "test_id"),
@@ -320,8 +314,8 @@ bool archive_take(archive *self, job *done, deeds *found, failure *why)
                     .root = is_seed || parent == SIZE_MAX ? index : corpus_at(kept, parent)->root,
                     .wrong = known_wrong(&self->explained, found),
                     .ordinary = ordinary,
-                    .moved = is_seed ? 0 : take_foothold(self, done, found, parent),
-                    .barren = archive_barren(self, found),
+                    .moved = is_seed ? 0 : take_foothold(self, done, barren, parent),
+                    .barren = barren,
                     .weight = weight,
                     .breeds = is_lively(self, done) &&
                               weight <= (is_seed ? HEAVIEST_SEED : HEAVIEST_MUTANT)});
