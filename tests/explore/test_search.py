@@ -49,7 +49,9 @@ def test_the_folder_holds_behaviours_and_not_cases_tried(search):
     counts, cases = search.record["counts"], kept(search)
     assert counts["tried"] == COUNT and counts["seeds"] == 4
     mutants = [case for case in cases if "from" in case.get("explored", {})]
-    assert 5 < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
+    # Only a foothold may behave as another case does.
+    unlike = [case for case in mutants if "at" not in case["explored"]]
+    assert 5 < len(unlike) < counts["behaviours"] <= len(mutants) + 4 < COUNT / 5
     assert any(case["explored"]["from"].startswith("mutant-") for case in mutants)
     assert len(search.results) == 2 * len(cases) == 2 * counts["cases"]
     last = read_lines(search.path / "progress.jsonl")[-1]
